@@ -1,0 +1,99 @@
+"""SQLite files that keep what they have acknowledged, and know their format."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from graphscreen.errors import ProjectError
+
+FORMAT_VERSION = 1
+_WAIT_SECONDS = 300  # a large import by another process holds the file for a while
+
+
+class Database:
+    """Each thread gets its own connection. Any SQLite failure becomes a `ProjectError`."""
+
+    def __init__(self, path: Path, schema: str) -> None:
+        self.path, self._local = path, threading.local()
+        version = self.value("PRAGMA user_version")
+        if version > FORMAT_VERSION:
+            raise ProjectError(
+                f"{path.parent} has format {version}, from a newer graphscreen; this one reads format "
+                f"{FORMAT_VERSION}. Upgrade graphscreen. The project was not changed."
+            )
+        if version == 0:
+            with self.writing():
+                if self.value("PRAGMA user_version") == 0:  # unless another process was quicker
+                    for statement in schema.split(";\n"):
+                        self.execute(statement)
+                    self.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "connection"):
+            # The rollback journal, not WAL: at rest the file is whole, so a copied or synced folder is too.
+            connection = sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None)
+            connection.execute("PRAGMA synchronous = EXTRA")
+            connection.execute("PRAGMA cache_size = -200000")
+            self._local.connection = connection
+        return self._local.connection
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            damaged = getattr(error, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+            step = "Restore it from a backup" if damaged else "Check the disk's free space and the folder's permissions"
+            raise ProjectError(f"{self.path}: {error}. This step was not saved. {step}.") from error
+
+    def execute(self, sql: str, *values: Any) -> int:
+        """The id of the row that was inserted, if any."""
+        with self._explained():
+            return self.connection.execute(sql, values).lastrowid or 0
+
+    def execute_many(self, sql: str, rows: Iterable[Any]) -> None:
+        with self._explained():
+            self.connection.executemany(sql, rows)
+
+    def rows(self, sql: str, *values: Any) -> list[Any]:
+        with self._explained():
+            return self.connection.execute(sql, values).fetchall()
+
+    def stream(self, sql: str, *values: Any) -> Iterator[Any]:
+        with self._explained():
+            yield from self.connection.execute(sql, values)
+
+    def value(self, sql: str, *values: Any) -> Any:
+        found = self.rows(sql, *values)
+        return found[0][0] if found else None
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        if self.connection.in_transaction:
+            yield
+            return
+        self.execute(begin)
+        try:
+            yield
+            self.execute("COMMIT")
+        finally:
+            if self.connection.in_transaction:
+                self.execute("ROLLBACK")
+
+    def writing(self) -> Any:
+        """A block whose changes are all on disk when it ends, or none is."""
+        return self._transaction("BEGIN IMMEDIATE")
+
+    def reading(self) -> Any:
+        """A block that sees one state of the file."""
+        return self._transaction("BEGIN")
+
+    def copy_to(self, path: Path) -> None:
+        self.execute("VACUUM INTO ?", str(path))
+
+    def close(self) -> None:
+        self._local = threading.local()

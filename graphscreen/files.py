@@ -1,0 +1,38 @@
+"""Files that appear whole or not at all, and names that depend on content."""
+
+import hashlib
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from graphscreen.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def atomic(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix, which replaces `path` if the block succeeds."""
+    target = Path(path)
+    scratch = target.with_name(f".{secrets.token_hex(4)}.partial{target.suffix}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(target)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {target}: {error.strerror or error}. Free space or choose another place."
+        ) from error
+    finally:
+        if scratch.exists():
+            scratch.unlink()
+
+
+def fingerprint(*parts: object) -> str:
+    """A short stable hash of values that JSON can hold."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:24]

@@ -1,0 +1,55 @@
+"""The one form of each kind of paper id. Each function gives "" for text that holds no such id."""
+
+import re
+from urllib.parse import unquote
+
+_DOI = re.compile(r"(?<![\d.])10\.\d+(?:\.\d+)*/\S+")
+_PMID = re.compile(
+    r"(?:pmid\W*|pubmed\W*|medline:|\S*(?:pubmed\.ncbi\.nlm\.nih\.gov|/pubmed)/)?0*([1-9]\d{0,8})(?:[.,]0+|/)?",
+    re.I | re.A,
+)
+_GROUPED = re.compile(r"\d{1,3}([,. '\xa0\u202f])\d{3}(\1\d{3})+|\d{1,3}[, '\xa0\u202f]\d{3}")
+_PMCID = re.compile(r"(?:pmcid:\s*|\S*/)?pmc(\d+)(?:\.\d)?/?", re.I | re.A)
+_OPENALEX = re.compile(r"(?:openalex:|\S*openalex\.org/(?:works/)?)?w(\d+)", re.I | re.A)
+_S2 = re.compile(r"(?:corpusid|s2):(\d+)", re.I | re.A)
+_LENS = re.compile(r"(?:\S*lens\.org/)?((?:\d{3}-){4}\d\d[\dX])", re.A)
+
+
+def doi(text: str) -> str:
+    found = _DOI.search(unquote(text) if "doi.org/" in text else text)
+    value = found[0].lower().rstrip(".,;\"'") if found else ""
+    while value[-1:] in (")", "]") and value.count(value[-1]) > value.count("(" if value[-1] == ")" else "["):
+        value = value[:-1].rstrip(".,;")
+    return value
+
+
+def pmid(text: str) -> str:
+    """Also undoes what a spreadsheet does to a number: `123.0` and `12,345,678`."""
+    text = text.strip()
+    found = _PMID.fullmatch(re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text)
+    return found[1] if found else ""
+
+
+def pmcid(text: str) -> str:
+    return f"PMC{found[1]}" if (found := _PMCID.fullmatch(text.strip())) else ""
+
+
+def openalex(text: str) -> str:
+    return f"W{found[1]}" if (found := _OPENALEX.fullmatch(text.strip())) else ""
+
+
+def s2(text: str) -> str:
+    return found[1] if (found := _S2.fullmatch(text.strip())) else ""
+
+
+def lens(text: str) -> str:
+    return found[1] if (found := _LENS.fullmatch(text.strip())) else ""
+
+
+def key(text: str) -> str:
+    """The graph's name, such as `pmid:123`, for text that is one id of any kind."""
+    for parse in (pmid, pmcid, openalex, s2, lens):
+        if value := parse(text):
+            return f"{parse.__name__}:{value}"
+    bare = re.sub(r"^doi:?\s*", "", text.strip(), flags=re.I)
+    return f"doi:{value}" if len(bare.split()) == 1 and (value := doi(bare)) else ""

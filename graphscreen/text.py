@@ -1,0 +1,49 @@
+"""Text as it is compared."""
+
+import re
+import unicodedata
+
+_MARKUP = re.compile(r"</?(?:i|b|u|em|sub|sup|inf|scp|p|strong|italic|bold)>", re.I)
+_OTHER = re.compile(r"[\W_]+")
+_MARKS = re.compile("[\u0300-\u036f]")
+_LETTERS = {
+    "α": "alpha",
+    "β": "beta",
+    "γ": "gamma",
+    "δ": "delta",
+    "κ": "kappa",
+    "ø": "o",
+    "ł": "l",
+    "æ": "ae",
+    "ı": "i",
+}
+_YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|20\d\d)(?:\d{4})?(?!\d)")
+
+
+def squeeze(text: str) -> str:
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """Lower-case words, without accents, markup and punctuation."""
+    text = _MARKUP.sub("", text).casefold()
+    if not text.isascii():
+        text = _MARKS.sub("", unicodedata.normalize("NFKD", text)).translate(str.maketrans(_LETTERS))
+    return _OTHER.sub(" ", text).strip()
+
+
+def year(text: str) -> int | None:
+    return int(found[1]) if (found := _YEAR.search(text)) else None
+
+
+def surname(author: str) -> str:
+    """The family name in "Smith, J.", "Smith JA" or "John Smith", folded; of several words, the last."""
+    parts = author.split(",")[0].split()
+    if "," not in author:
+        while len(parts) > 1 and parts[-1].isupper() and len(parts[-1].replace(".", "").replace("-", "")) <= 3:
+            parts.pop()
+    return (fold(" ".join(parts)).split() or [""])[-1]
+
+
+def first_page(pages: str) -> str:
+    return found[0].lower() if (found := re.search(r"[A-Za-z]{0,2}\d+", pages)) else ""
