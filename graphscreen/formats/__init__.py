@@ -1,0 +1,1 @@
+"""The record formats that both users and services send."""

@@ -1,0 +1,137 @@
+"""From a file's own fields to a record, by the tables in `dialects.py`."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+from graphscreen import ids
+from graphscreen.errors import InputError, require_choice
+from graphscreen.record import Record
+from graphscreen.review.readers import labels
+from graphscreen.review.readers.citations import own_name, reference_name
+from graphscreen.review.readers.dialects import DATABASE_SIGNS, TABLE, Dialect, From
+from graphscreen.review.readers.source import MAX_FIELD_CHARACTERS, Entry, Fields
+from graphscreen.text import squeeze, year
+
+COLUMN_NAMES = {"label": "final_label", "abstract-label": "abstract_label"} | {
+    name: name for name in TABLE.fields if not name.endswith("_label")
+}
+OWN_NOTE = re.compile(r"^graphscreen (\w+): (.*)$", re.S)  # how our columns travel in a RIS file
+_NOTHING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "[no abstract available]", "no abstract available", "[]"}
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+?\d+", re.I)
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    """A tag or column name without case, spaces and punctuation. EndNote's tags are such punctuation, and stay."""
+    return name if name.startswith("%") else re.sub(r"[\W_]+", "", name.casefold())
+
+
+def with_columns(dialect: Dialect, columns: Mapping[str, str]) -> Dialect:
+    """The dialect with the fields that the user named by hand."""
+    for name in columns:
+        require_choice("field", name, COLUMN_NAMES)
+    named = {COLUMN_NAMES[name]: [From(column)] for name, column in columns.items()}
+    return Dialect(dialect.fields | named, dialect.separators)
+
+
+class _Lookup:
+    def __init__(self, fields: Fields, dialect: Dialect) -> None:
+        self.dialect = dialect
+        self.fields: Fields = {}
+        for name, values in fields.items():
+            if sum(map(len, values)) > MAX_FIELD_CHARACTERS:
+                raise InputError(f"the field {name} is longer than {MAX_FIELD_CHARACTERS:,} characters, the limit")
+            self.fields.setdefault(plain(name), []).extend(values)
+
+    def sources(self, field: str) -> Iterator[list[str]]:
+        """The values under each source of the field that this record has."""
+        for source in self.dialect.fields.get(field, ()):
+            values = self.fields.get(plain(source.name))
+            if not values or (source.when and not self.holds(*source.when)):
+                continue
+            if source.pattern:
+                values = [found[found.re.groups] for value in values if (found := re.search(source.pattern, value))]
+            if values := [value for value in values if len(value) > 30 or value.strip().lower() not in _NOTHING]:
+                yield values
+
+    def holds(self, names: str, pattern: str) -> bool:
+        return any(re.search(pattern, value) for name in names.split() for value in self.fields.get(plain(name), ()))
+
+    def values(self, field: str) -> list[str]:
+        return next(self.sources(field), [])
+
+    def one(self, field: str) -> str:
+        return squeeze(values[0]) if (values := self.values(field)) else ""
+
+    def number(self, field: str) -> str:
+        return self.one(field).removesuffix(".0")
+
+    def several(self, field: str) -> list[str]:
+        values = self.values(field)
+        if separator := self.dialect.separators.get(field):
+            values = [part for value in values for part in re.split(separator, value)]
+        return list(filter(None, map(squeeze, values)))
+
+    def id(self, kind: str) -> str:
+        parse = getattr(ids, kind)
+        return next((found for values in self.sources(kind) for value in values if (found := parse(value))), "")
+
+    def label(self, field: str) -> str | None:
+        """The first label cell that is filled in, or None if the file has no such column."""
+        cells = [
+            cell for source in self.dialect.fields.get(field, ()) for cell in self.fields.get(plain(source.name), ())
+        ]
+        return next(filter(str.strip, cells), "") if cells else None
+
+
+def database(fields: Fields) -> str:
+    return next((name for name, *sign in DATABASE_SIGNS if _Lookup(fields, TABLE).holds(*sign)), "")
+
+
+def interpret(place: str, fields: Fields, dialect: Dialect) -> Entry:
+    try:
+        return _interpret(place, fields, _Lookup(fields, dialect))
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
+
+
+def _interpret(place: str, fields: Fields, found: _Lookup) -> Entry:
+    if _ROUNDED.fullmatch(found.one("pmid")):
+        raise InputError(f"a spreadsheet has rounded the PMID to {found.one('pmid')}. Format the column as text")
+    pages, last = found.number("pages"), found.number("last_page")
+    types = found.several("types")
+    record = Record(
+        title=found.one("title"),
+        abstract=squeeze(" ".join(dict.fromkeys(found.values("abstract")))),
+        authors=found.several("authors"),
+        year=next(filter(None, (year(values[0]) for values in found.sources("year"))), None),
+        journal=found.one("journal"),
+        volume=found.number("volume"),
+        issue=found.number("issue"),
+        pages=f"{pages}-{last}" if pages and last and "-" not in pages else pages,
+        pmid=found.id("pmid"),
+        doi=found.id("doi"),
+        pmcid=found.id("pmcid"),
+        openalex=found.id("openalex"),
+        mesh=list(dict.fromkeys(term.split("/")[0].strip("* ") for term in found.several("mesh"))),
+        keywords=found.several("keywords"),
+        types=types,
+        retracted=any(kind.lower() == "retracted publication" for kind in types),
+    )
+    notes = found.values("notes")
+    ours = {match[1]: match[2] for note in notes if (match := OWN_NOTE.match(note))}
+
+    def own(column: str) -> str:
+        return ours.get(column) or "".join(found.fields.get(plain(column), ())[:1]).strip()
+
+    names = [own_name(record), ids.key(found.id("lens"))]
+    return Entry(
+        place,
+        record,
+        fields,
+        labels.votes(found.label("abstract_label"), found.label("final_label"), "\n".join(notes), own),
+        list(dict.fromkeys(filter(None, map(reference_name, found.several("references"))))),
+        list(filter(None, names)),
+        own("graphscreen_id"),
+    )

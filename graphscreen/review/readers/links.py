@@ -1,0 +1,108 @@
+"""Files of links between papers."""
+
+import csv
+import gzip
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from graphscreen import ids
+from graphscreen.errors import InputError
+from graphscreen.review.readers.interpret import plain
+from graphscreen.review.readers.source import decode, read_bytes
+from graphscreen.review.readers.tables import Rate, find_header
+
+MAX_LINK_BYTES = 4_000_000_000
+_ENDS = ("citing", "cited")
+
+
+@dataclass
+class Links:
+    names: list[str]
+    pairs: np.ndarray  # [2, links], as places in `names`
+
+
+def _read(path: Path, rate: Rate, wanted: str, columns: tuple[str, ...] | None) -> tuple[Links, np.ndarray]:
+    """The cells of two columns, and the row number of each link."""
+    data = read_bytes(path, MAX_LINK_BYTES)
+    if path.suffix == ".gz":
+        try:
+            with gzip.open(path) as packed:
+                data = packed.read(MAX_LINK_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"it cannot be unpacked ({error})") from error
+        if len(data) > MAX_LINK_BYTES:
+            raise InputError("it unpacks to more than 4 GB, the limit. Split it")
+    text = decode(data)
+    del data
+    found = find_header(text, rate)
+    if not found:
+        raise InputError(f"it needs a header row with {wanted}")
+    separator, before = found
+    header = [plain(name) for name in next(csv.reader([text[:2_000_000].split("\n")[before]], delimiter=separator))]
+    ends = [str(header.index(name)) for name in columns] if columns else ["0", "1"]
+    uneven = []
+
+    def note(row: pyarrow.csv.InvalidRow) -> str:
+        if row.text.strip(separator + " \t"):
+            uneven.append(row.number)
+        return "skip"
+
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(text.encode() + b"\n"),
+            pyarrow.csv.ReadOptions(
+                column_names=list(map(str, range(len(header)))), skip_rows=before + 1, use_threads=False
+            ),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False, invalid_row_handler=note),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(ends, pa.string()), include_columns=ends),
+        )
+    except pa.ArrowInvalid as error:
+        raise InputError(f"it cannot be read as a table of links ({str(error)[:200]})") from error
+    if uneven:
+        raise InputError(f"row {uneven[0]} does not have the header's {len(header)} cells")
+    cells = pc.utf8_trim_whitespace(
+        pa.chunked_array(table[0].chunks + table[1].chunks, pa.string())
+    ).dictionary_encode()
+    if not len(cells):
+        raise InputError("it has no links below its header")
+    names = cells.chunks[-1].dictionary.to_pylist()
+    pairs = np.concatenate([chunk.indices.to_numpy() for chunk in cells.chunks]).reshape(2, -1)
+    rows = np.arange(pairs.shape[1], dtype=np.int32) + before + 2
+    if "" in names:
+        empty = pairs == names.index("")
+        if (half := empty[0] != empty[1]).any():
+            raise InputError(f"row {rows[half][0]} has only one end of a link. Complete or remove it")
+        pairs, rows = pairs[:, ~empty[0]], rows[~empty[0]]
+        pairs -= pairs > names.index("")
+        names.remove("")
+    if not len(rows):
+        raise InputError("it has no links below its header")
+    return Links(names, pairs), rows
+
+
+def read_edges(path: Path) -> Links:
+    """The first two columns of a table with a header, under the file's own ids."""
+    try:
+        return _read(path, lambda row: sum(bool(cell.strip()) for cell in row) > 1, "two columns", None)[0]
+    except InputError as error:
+        raise InputError(f"{path}: {error}.") from error
+
+
+def read_citations(path: Path) -> Links:
+    """The columns `citing` and `cited`, as graph names."""
+    try:
+        wanted = "the columns citing and cited"
+        links, rows = _read(path, lambda row: set(_ENDS) <= set(map(plain, row)), wanted, _ENDS)
+        names = [ids.key(name) for name in links.names]
+        if "" in names:
+            row = rows[(links.pairs == names.index("")).any(axis=0)][0]
+            raise InputError(f"row {row}: {links.names[names.index('')][:60]!r} is no DOI, PMID, PMCID or OpenAlex id")
+    except InputError as error:
+        raise InputError(f"{path}: {error}.") from error
+    return Links(names, links.pairs)

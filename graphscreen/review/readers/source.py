@@ -1,0 +1,74 @@
+"""A file's text, the limits on it, and what readers make of it."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from graphscreen.errors import InputError
+from graphscreen.record import Record
+from graphscreen.review.votes import Vote
+
+MAX_FILE_BYTES = 1_000_000_000
+MAX_FIELD_CHARACTERS = 2_000_000
+MAX_RECORDS = 500_000
+
+Fields = dict[str, list[str]]  # a record's values under the file's own tags or column names
+
+
+@dataclass(slots=True)
+class Entry:
+    """One record of a file."""
+
+    place: str  # such as "row 7"
+    record: Record
+    original: Fields = field(default_factory=dict)
+    votes: list[Vote] = field(default_factory=list)
+    references: list[str] = field(default_factory=list)  # graph names of the papers that it cites
+    names: list[str] = field(default_factory=list)  # graph names of its own, besides its ids
+    exported_as: str = ""  # its record id, if the file is an export of ours
+
+
+@dataclass
+class Reading:
+    """All that was in a file."""
+
+    path: Path
+    format: str = ""
+    database: str = ""  # as far as the file itself tells
+    entries: list[Entry] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # what held no record, and why
+    warnings: list[str] = field(default_factory=list)
+
+    def add(self, entry: Entry, keep_empty: bool = False) -> None:
+        if len(self.entries) >= MAX_RECORDS:
+            raise too_many()
+        if keep_empty or entry.record.title or entry.record.known() or entry.votes:
+            self.entries.append(entry)
+        else:
+            self.skipped.append(f"{entry.place} has no title, abstract, id or reference details")
+
+
+def too_many() -> InputError:
+    return InputError(f"it has more than {MAX_RECORDS:,} records, the limit. Split the search")
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    try:
+        with path.open("rb") as file:
+            if os.fstat(file.fileno()).st_size > limit or len(data := file.read(limit + 1)) > limit:
+                raise InputError(f"it is larger than {limit / 1e9:g} GB, the limit. Split it")
+    except OSError as error:
+        raise InputError(f"it cannot be read ({error.strerror}). Check the path and its permissions") from error
+    return data
+
+
+def decode(data: bytes) -> str:
+    """Text with line ends made `\\n`."""
+    from bs4 import UnicodeDammit
+
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InputError("it is not text, or is UTF-16 without a byte order mark. Save it as UTF-8 text, RIS or CSV")
+    if not text.strip():
+        raise InputError("it is empty. Export the search results again")
+    return text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

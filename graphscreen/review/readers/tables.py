@@ -1,0 +1,127 @@
+"""CSV, TSV and Excel: find the header and the separator, and give each row under its column names."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+from graphscreen.errors import InputError
+from graphscreen.review.readers.source import MAX_FIELD_CHARACTERS, MAX_RECORDS, Fields, too_many
+
+Rate = Callable[[list[str]], int]  # how much a row looks like the header; 0 if it cannot be
+SEPARATORS = ",;\t|"
+HEADER_WITHIN = 50
+_AS_TEXT = re.compile(
+    r'="([^"]*)"|\'(\'*[=+\-@\t\r].*)', re.S
+)  # EBSCO's way, and our own, to keep a cell from being a formula
+
+
+def _header(rows: Iterable[list[str]], rate: Rate) -> tuple[int, int]:
+    """The best rating among the first rows, and minus the number of the first row that has it."""
+    return max(((rate(row), -number) for number, row in enumerate(islice(rows, HEADER_WITHIN))), default=(0, 0))
+
+
+def find_header(text: str, rate: Rate) -> tuple[str, int] | None:
+    """The separator, and the number of lines before the header."""
+    lines = [line[:100_000] for line in text[:2_000_000].split("\n", HEADER_WITHIN)[:HEADER_WITHIN]]
+    csv.field_size_limit(MAX_FIELD_CHARACTERS)
+    found = {s: _header((next(csv.reader([line], delimiter=s), []) for line in lines), rate) for s in SEPARATORS}
+    separator = max(found, key=found.__getitem__)
+    return (separator, -found[separator][1]) if found[separator][0] else None
+
+
+def _split(text: str, separator: str, before: int, quoting: bool = True) -> list[list[str]]:
+    lines = islice(io.StringIO(text), before, None)
+    rows: list[list[str]] = []
+    try:
+        for row in csv.reader(lines, delimiter=separator, strict=True, quoting=0 if quoting else csv.QUOTE_NONE):
+            rows.append(row)
+            if len(rows) > 2 * MAX_RECORDS + 1:
+                raise too_many()
+    except csv.Error as error:
+        if "field limit" in str(error):
+            cause = f"a cell is longer than {MAX_FIELD_CHARACTERS:,} characters, the limit, or a quotation mark is not closed"
+        elif separator == "\t" and quoting:  # Web of Science and others write quotation marks as they are
+            return _split(text, separator, before, quoting=False)
+        else:
+            cause = "a quotation mark is stray or not closed. Mend the row, or save the file again from a spreadsheet"
+        raise InputError(f"row {before + len(rows) + 1}: {cause}") from error
+    return rows
+
+
+def text_rows(text: str, rate: Rate) -> tuple[list[list[str]], int] | None:
+    """The rows from the header on, and how many came before it."""
+    found = find_header(text, rate)
+    return (_split(text, *found), found[1]) if found else None
+
+
+def _cell(value: object) -> str:
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def sheet_rows(data: bytes, rate: Rate) -> tuple[list[list[str]], int] | None:
+    """As `text_rows`, for the one sheet of a workbook that has a header."""
+    from python_calamine import CalamineWorkbook
+
+    found = {}
+    try:
+        if (
+            zipfile.is_zipfile(io.BytesIO(data))
+            and sum(i.file_size for i in zipfile.ZipFile(io.BytesIO(data)).infolist()) > 2e9
+        ):
+            raise InputError("it unpacks to more than 2 GB, the limit. Save it as CSV")
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+    except (InputError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # calamine reports some damage as a Rust panic, which is no Exception
+        raise InputError(
+            f"it is neither a readable workbook nor text ({error}). Unpack it, or save it as CSV"
+        ) from error
+    for name, sheet in sheets.items():
+        rows = [[_cell(value) for value in row] for row in sheet]
+        rating, before = _header(rows, rate)
+        if rating and len(rows) > 1 - before:
+            found[name] = (rows[-before:], -before)
+    if len(found) > 1:
+        raise InputError(
+            f"the sheets {', '.join(found)} all hold records. Save each that you want as a file of its own"
+        )
+    return next(iter(found.values()), None)
+
+
+def _unique(header: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for number, name in enumerate(header, 1):
+        name = name.strip() or f"column {number}"
+        names[f"{name} ({number})" if name in names else name] = None
+    return list(names)
+
+
+def named(rows: list[list[str]], before: int, warnings: list[str]) -> Iterator[tuple[str, Fields]]:
+    """Each row that is not empty, with its number as a spreadsheet shows it."""
+    if sum(map(any, rows)) > MAX_RECORDS + 1:
+        raise too_many()
+    header = _unique(rows[0])
+    width = max(number for number, name in enumerate(rows[0], 1) if name.strip())
+    while len(header) > width and not any(row[len(header) - 1].strip() for row in rows if len(row) >= len(header)):
+        header.pop()
+    short = []
+    for number, row in enumerate(rows[1:], before + 2):
+        if not any(map(str.strip, row)) or row == rows[0]:  # files joined end to end repeat the header
+            continue
+        if any(map(str.strip, row[len(rows[0]) :])):
+            raise InputError(
+                f"row {number} has {len(row)} cells but the header has {len(rows[0])}. "
+                "A separator within a cell needs quotation marks around the cell"
+            )
+        if 1 < len(row) < width:
+            short.append(str(number))
+        cells = [found[1] or found[2] or "" if (found := _AS_TEXT.fullmatch(cell)) else cell for cell in row]
+        yield f"row {number}", {name: [cells[at] if at < len(cells) else ""] for at, name in enumerate(header)}
+    if short:
+        warnings.append(
+            f"{len(short)} rows have fewer cells than the header, first row {short[0]}: check that they are whole"
+        )

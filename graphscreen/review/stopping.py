@@ -1,0 +1,96 @@
+"""The hypergeometric stopping test of Callaghan and Müller-Hansen (2020)."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from graphscreen.review.ledger import Ledger
+from graphscreen.review.votes import ABSTRACT, EXCLUDE, INCLUDE, PENDING
+
+OPEN = 2  # in a run: a record that was read, but is a maybe or a conflict
+
+
+def p_value(run: np.ndarray, found: int, remaining: int, recall: float) -> float:
+    """The chance of so few includes at the end of `run`, were the recall below the target.
+
+    `run` is 1, 0 or `OPEN` for each record in the order read, `found` counts all includes, also those outside the
+    run, and `remaining` the unread records. Each end of the run is taken as a random draw from itself and the unread
+    records; the smallest chance is returned. An open record counts as relevant in a draw, but not as found.
+    """
+    missed = int(found / Fraction(str(recall))) + 1 - found  # the fewest misses that put the recall below the target
+    if missed > remaining:
+        return 0.0
+    backwards = np.asarray(run)[::-1]
+    drawn = np.append(np.flatnonzero(backwards), len(backwards))[:, None]  # a draw is best just short of an include
+    hits = np.arange(len(drawn))[:, None]
+    unread_hits = np.arange(missed)
+    log_factorial = np.concatenate([[0], np.log(np.arange(1, remaining + len(run) + 1)).cumsum()])
+
+    def log_choose(n: np.ndarray, k: np.ndarray | int) -> np.ndarray:
+        possible = (k >= 0) & (k <= n)
+        return np.where(
+            possible, log_factorial[n] - log_factorial[k * possible] - log_factorial[(n - k) * possible], -np.inf
+        )
+
+    relevant, urn = hits + missed, drawn + remaining
+    chances = log_choose(relevant, unread_hits) + log_choose(urn - relevant, remaining - unread_hits)
+    return float(np.clip(1 - np.exp(chances - log_choose(urn, remaining)).sum(axis=1).max(), 0, 1))
+
+
+@dataclass
+class Stopping:
+    recall: float
+    confidence: float
+    found: int
+    remaining: int
+    unresolved: int  # maybes and conflicts
+    run: int  # the decisions that the test rests on
+    since_include: int
+    p_value: float | None
+    can_stop: bool
+    message: str
+
+
+def screening_order(book: Ledger) -> list[tuple[int, int]]:
+    """(decision id, record) for the records that a model offered and that have all their votes, in the order read."""
+    first: dict[int, int] = {}
+    seen = set()
+    for one in book.log:
+        record = book.kept[one.record]
+        if one.stage == ABSTRACT and record not in seen and not one.undoes and one.uuid not in book.undone:
+            seen.add(record)
+            if one.model and book.states[ABSTRACT].get(record, PENDING) != PENDING:
+                first[record] = one.id
+    return [(number, record) for record, number in first.items()]
+
+
+def test(book: Ledger, last_import: int, recall: float, confidence: float) -> Stopping:
+    """`last_import` is the id of the last decision before records were last added."""
+    states = {record: state for record, state in book.states[ABSTRACT].items() if state != PENDING}
+    order = screening_order(book)
+    offered = {record for _, record in order}
+    # An include that turned up in another way, or records added, mean that the earlier draws came from another urn.
+    elsewhere = (book.live(r, ABSTRACT)[0].id for r, state in states.items() if state != EXCLUDE and r not in offered)
+    start = max([last_import, *elsewhere])
+    run = np.array([{INCLUDE: 1, EXCLUDE: 0}.get(states[r], OPEN) for number, r in order if number > start], np.int8)
+    found = sum(state == INCLUDE for state in states.values())
+    unresolved = sum(state not in (INCLUDE, EXCLUDE) for state in states.values())
+    remaining = len(book.records) - len(states)
+    p = p_value(run, found, remaining, recall) if len(run) or not remaining else None
+    can_stop = p is not None and p < 1 - confidence and bool(book.records)
+    since = int(np.append(np.flatnonzero(run[::-1]), len(run))[0])
+    target = f"{recall * 100:g}% of the relevant records"
+    if not book.records:
+        message = "There are no records yet."
+    elif not remaining:
+        message = "Every record has been read."
+    elif p is None:
+        message = "No test yet: it needs records screened in the model's order. Imported labels have no known order."
+    elif can_stop:
+        message = f"You may stop: with {confidence * 100:g}% confidence you have found at least {target} in this search (p = {p:.3f})."
+    else:
+        message = f"Keep screening: it is too early to say that you have found {target} (p = {p:.2f}; stop below {1 - confidence:.2g})."
+    if can_stop and unresolved:
+        message += f" {unresolved} marked maybe or in conflict still need a decision."
+    return Stopping(recall, confidence, found, remaining, unresolved, len(run), since, p, can_stop, message)
