@@ -1,0 +1,107 @@
+"""LINE's stochastic gradient descent on the CPU (Tang et al. 2015, equation 7).
+
+Memory traffic bounds this loop, so it departs from the paper's one-edge steps. Edges are sorted by source and
+drawn in runs of `RUN` neighbours, which is still uniform over edges. The edges of one source within a run form one
+mini-batch: the source row stays in registers, and each negative is applied once, weighted by the number of those
+edges. A window of independent runs shares its negatives. Threads share the weights without locks, as the authors' do.
+"""
+
+import numba
+import numpy as np
+
+from graphscreen.embed.rows import add_scaled, dot, load, prefetch, store
+
+WINDOW = 128
+RUN = 8
+SHARE = 1
+SETS = RUN // SHARE
+_BLOCK = 16  # windows drawn at a time
+_AHEAD = 8  # edges between a row's prefetch and its use
+_BOUND, _STEPS = 8, 128
+_SIGMOID = (1 / (1 + np.exp(_BOUND - (np.arange(2 * _BOUND * _STEPS) + 0.5) / _STEPS))).astype(np.float32)
+
+
+@numba.njit(cache=True, nogil=True)
+def sort_by_source(edge_index: np.ndarray, degree: np.ndarray) -> np.ndarray:
+    """Each link in both directions, as (source, target) rows grouped by source."""
+    free = np.cumsum(degree) - degree
+    edges = np.empty((2 * edge_index.shape[1], 2), np.int32)
+    for link in range(edge_index.shape[1]):
+        for end in range(2):
+            source = edge_index[end, link]
+            edges[free[source], 0] = source
+            edges[free[source], 1] = edge_index[1 - end, link]
+            free[source] += 1
+    return edges
+
+
+@numba.njit(inline="always")
+def _sigmoid(x: np.float32) -> np.float32:
+    place = x * np.float32(_STEPS) + np.float32(_BOUND * _STEPS)
+    place = place if place > 0 else np.float32(0)  # NaN lands here too, inside the table
+    return _SIGMOID[np.uint32(min(place, np.float32(len(_SIGMOID) - 1)))]
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def update(vertex: np.ndarray, context: np.ndarray, edges: np.ndarray, negatives: np.ndarray, rate: np.float32) -> None:
+    """Step through `edges`; row w of `negatives` serves window w. For the first order, `context` is `vertex`."""
+    last = len(edges) - 1
+    windows, pool = negatives.shape
+    count, turn = pool // SETS, 0
+    for window in range(windows):
+        edge = window * WINDOW
+        end = edge + WINDOW
+        following = min(window + 1, windows - 1)
+        while edge < end:
+            source, first = edges[edge, 0], edge
+            before = load(vertex, source)
+            after = before
+            while edge < (first // RUN + 1) * RUN and edges[edge, 0] == source:
+                ahead = min(edge + _AHEAD, last)
+                prefetch(context, edges[ahead, 1])
+                if edges[ahead, 0] != edges[ahead - 1, 0]:
+                    prefetch(vertex, edges[ahead, 0])
+                if edge % WINDOW < pool:
+                    prefetch(context, negatives[following, edge % WINDOW])
+                other = load(context, edges[edge, 1])
+                step = rate - rate * _sigmoid(dot(before, other))
+                after = add_scaled(after, step, other)
+                store(context, edges[edge, 1], add_scaled(other, step, before))
+                edge += 1
+            sets = (edge - first + SHARE - 1) // SHARE
+            weight = -rate * np.float32(edge - first) / np.float32(sets)
+            for _ in range(sets * count):
+                negative = negatives[window, turn]
+                turn = turn + 1 if turn + 1 < pool else 0
+                other = load(context, negative)
+                step = weight * _sigmoid(dot(before, other))
+                after = add_scaled(after, step, other)
+                store(context, negative, add_scaled(other, step, before))
+            store(vertex, source, after)
+
+
+@numba.njit(cache=True, nogil=True)
+def train(
+    vertex: np.ndarray,
+    context: np.ndarray,
+    edges: np.ndarray,
+    noise: np.ndarray,
+    starts: np.ndarray,
+    draws: np.ndarray,
+    rate: np.float32,
+) -> None:
+    """Train on the runs of `edges` that begin at `starts`, a row per window, with the negatives `noise[draws]`."""
+    block = np.empty((_BLOCK * WINDOW, 2), np.int32)
+    negatives = np.empty((_BLOCK, draws.shape[1]), np.int32)
+    for first in range(0, len(starts), _BLOCK):
+        windows = min(_BLOCK, len(starts) - first)
+        for window in range(windows):
+            for k in range(draws.shape[1]):
+                negatives[window, k] = noise[draws[first + window, k]]
+        for window in range(windows):
+            for run in range(WINDOW // RUN):
+                edge, place = starts[first + window, run], window * WINDOW + run * RUN
+                for slot in range(place, place + RUN):
+                    block[slot, 0], block[slot, 1] = edges[edge, 0], edges[edge, 1]
+                    edge = edge + 1 if edge + 1 < len(edges) else 0
+        update(vertex, context, block[: windows * WINDOW], negatives[:windows], rate)
