@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
+from graphscreen.errors import InputError
 from graphscreen.files import fingerprint
 from graphscreen.record import Record
 from graphscreen.review import ledger, merging
@@ -13,7 +14,6 @@ from graphscreen.review.ledger import EDITED_EXPORT, IMPORT, Decision, Ledger
 from graphscreen.review.readers.source import MAX_RECORDS, Entry, Reading
 from graphscreen.review.review import Review, record_id, record_number
 from graphscreen.review.votes import ABSTRACT, CONFLICT, STAGES
-from graphscreen.errors import InputError
 from graphscreen.text import fold
 
 DATABASE, CITATIONS = "database", "citations"
@@ -82,7 +82,7 @@ def _insert(review: Review, reading: Reading, new: list[tuple[Entry, str]], sear
     """The id of the first record."""
     db = review.db
     first = db.value("SELECT coalesce(max(id), 0) + 1 FROM records")
-    details = json.dumps({"read": len(reading.entries), "skipped": reading.skipped[:1000], **search.details})
+    details = json.dumps({"dated": bool(search.date), "skipped": reading.skipped[:1000], **search.details})
     source = (
         reading.path.name,
         reading.format,

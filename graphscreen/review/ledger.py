@@ -116,6 +116,17 @@ class Ledger:
         own = [vote.verdict for vote in self.standing(record, stage) if vote.reviewer == reviewer]
         return state if own and state != PENDING else own[-1] if own else ""
 
+    def seen_by(self, reviewer: str | None, stage: str) -> dict[int, str]:
+        """`state` for every record that has one."""
+        states = self.states[stage]
+        if reviewer is None or self.reviewers == 1:
+            return states
+        seen = (
+            (record, state if state in SETTLED else self.state(record, stage, reviewer))
+            for record, state in states.items()
+        )
+        return {record: state for record, state in seen if state}
+
     def visible(self, record: int, stage: str, reviewer: str | None) -> list[Decision]:
         """The standing votes that `reviewer` may see."""
         votes = self.standing(record, stage)

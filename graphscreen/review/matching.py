@@ -29,12 +29,12 @@ _REMARK = re.compile(
 _NUMBER = re.compile(r"\d+|\b(?:[ivx]{1,4}|one|two|three|four|first|second|third)\b|(?<=\bpart )[a-e]\b")
 _AS_DIGITS = dict(
     zip(
-        "i ii iii iv v vi vii viii ix x one two three four first second third".split(),
-        "1 2 3 4 5 6 7 8 9 10 1 2 3 4 1 2 3".split(),
+        ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "one", "two", "three", "four", "first", "second", "third"],
+        ["1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "1", "2", "3", "4", "1", "2", "3"],
     )
 )
 _MEETING = re.compile(r"conference|congress|meeting|symposium|^conf$|^abst$|^cpaper$|inproceedings")
-_FILLERS = frozenset("the of and for in on a an de der la et und fur".split())
+_FILLERS = frozenset(["the", "of", "and", "for", "in", "on", "a", "an", "de", "der", "la", "et", "und", "fur"])
 
 
 @dataclass(slots=True)

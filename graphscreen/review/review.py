@@ -13,6 +13,7 @@ from graphscreen.record import Record
 from graphscreen.review import ledger
 from graphscreen.review.ledger import Decision, Ledger
 from graphscreen.review.votes import ABSTRACT, FULLTEXT, INCLUDE, NOT_RETRIEVED, STAGES, VERDICTS
+from graphscreen.text import fold
 
 MAX_NOTE_CHARACTERS = 30_000
 
@@ -28,10 +29,20 @@ class Settings:
     recall: float = 0.95
     confidence: float = 0.95
 
-    def check(self) -> None:
-        require_choice("number of reviewers", self.reviewers, (1, 2))
-        if not (0 < self.recall <= 1 and 0 < self.confidence < 1):
+    @classmethod
+    def checked(cls, values: dict[str, Any]) -> "Settings":
+        for name, value in values.items():
+            require_choice("setting", name, cls.__dataclass_fields__)
+            kind = type(getattr(cls(), name))
+            if not isinstance(value, (int, float) if kind is float else kind) or (
+                kind is list and not all(isinstance(v, str) for v in value)
+            ):
+                raise InputError(f"The setting {name} takes a {kind.__name__}, not {value!r}.")
+        settings = cls(**values)
+        require_choice("number of reviewers", settings.reviewers, (1, 2))
+        if not (0 < settings.recall <= 1 and 0 < settings.confidence < 1):
             raise InputError("The target recall and the confidence are shares, such as 0.95.")
+        return settings
 
 
 def record_id(number: int) -> str:
@@ -60,15 +71,20 @@ class Review:
         self.db, self.id, self.name = db, number, name
         self.lock = threading.RLock()  # hold it while reading a ledger that another thread may refresh
         self._ledger: tuple[tuple[int, int], Ledger] | None = None
+        self._words: tuple[int, dict[int, str]] = (-1, {})
 
     @property
     def settings(self) -> Settings:
         return Settings(**read_settings(self.db, self.id))
 
     def configure(self, **changes: Any) -> Settings:
-        for name in changes:
-            require_choice("setting", name, Settings.__dataclass_fields__)
-        Settings(**(read_settings(self.db, self.id) | changes)).check()
+        before, after = self.settings, Settings.checked(read_settings(self.db, self.id) | changes)
+        eased = after.recall < before.recall or after.confidence < before.confidence
+        if eased and self.db.rows("SELECT id FROM decisions WHERE review = ? AND model != '' LIMIT 1", self.id):
+            raise InputError(
+                "The stopping test is valid only with a target that was set beforehand. "
+                "Screening has begun, so recall and confidence can be raised but not lowered."
+            )
         write_settings(self.db, self.id, changes)
         return self.settings
 
@@ -120,6 +136,21 @@ class Review:
             for duplicate in book.duplicates[number]:
                 unique[number] = unique[number].filled_from(read[duplicate])
         return unique
+
+    def words(self) -> dict[int, str]:
+        """The folded text of each unique record, for searching."""
+        revision = self.revision
+        if self._words[0] != revision:
+            texts = {
+                n: " ".join([r.text, *r.authors, r.journal, str(r.year or ""), *r.keys])
+                for n, r in self.records().items()
+            }
+            self._words = revision, {number: fold(text) for number, text in texts.items()}
+        return self._words[1]
+
+    def with_id(self, kind: str, value: str) -> list[int]:
+        query = "SELECT id FROM records JOIN contents USING (id) WHERE review = ? AND instr(fields, ?) AND json_extract(fields, ?) = ?"
+        return [number for (number,) in self.db.rows(query, self.id, json.dumps(value), f"$.{kind}", value)]
 
     def imports(self) -> list[dict[str, Any]]:
         names = ("id", "file", "format", "database", "date", "round", "origin", "records", "details", "last_decision")

@@ -3,7 +3,7 @@
 import csv
 import gzip
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from graphscreen.review.readers.source import decode, read_bytes
 from graphscreen.review.readers.tables import Rate, find_header
 
 MAX_LINK_BYTES = 4_000_000_000
+_FLAWED = 0.05  # published link files have a few bad ids; with a larger share than this, the file is refused
 _ENDS = ("citing", "cited")
 
 
@@ -25,6 +26,7 @@ _ENDS = ("citing", "cited")
 class Links:
     names: list[str]
     pairs: np.ndarray  # [2, links], as places in `names`
+    warnings: list[str] = field(default_factory=list)
 
 
 def _read(path: Path, rate: Rate, wanted: str, columns: tuple[str, ...] | None) -> tuple[Links, np.ndarray]:
@@ -100,9 +102,15 @@ def read_citations(path: Path) -> Links:
         wanted = "the columns citing and cited"
         links, rows = _read(path, lambda row: set(_ENDS) <= set(map(plain, row)), wanted, _ENDS)
         names = [ids.key(name) for name in links.names]
-        if "" in names:
-            row = rows[(links.pairs == names.index("")).any(axis=0)][0]
-            raise InputError(f"row {row}: {links.names[names.index('')][:60]!r} is no DOI, PMID, PMCID or OpenAlex id")
+        bad = np.array([not name for name in names])
+        skipped = bad[links.pairs].any(axis=0)
+        if skipped.any():
+            cell = next(links.names[end] for end in links.pairs[:, skipped.argmax()] if bad[end])
+            cause = f"row {rows[skipped.argmax()]}: {cell[:60]!r} is no DOI, PMID, PMCID or OpenAlex id"
+            if skipped.mean() > _FLAWED:
+                raise InputError(cause)
+            pairs = np.cumsum(~bad, dtype=np.int32)[links.pairs[:, ~skipped]] - 1
+            return Links(list(filter(None, names)), pairs, [f"{path.name}: skipped {skipped.sum()} links; {cause}."])
     except InputError as error:
         raise InputError(f"{path}: {error}.") from error
     return Links(names, links.pairs)

@@ -1,0 +1,197 @@
+"""The crawl journal: papers and links as they were fetched or imported, and which have been asked for."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from graphscreen.database import Database
+from graphscreen.files import fingerprint
+from graphscreen.graph import edges
+from graphscreen.graph.papers import Papers
+from graphscreen.record import Record
+
+REFERENCES, CITERS = DIRECTIONS = ("references", "citers")
+DETAILS, TITLE = "details", "title"  # the other things that a source is asked for
+# How a question was answered, best first.
+FOUND, TRUNCATED, WITHHELD, EMPTY, FAILED, NOT_FOUND = STATES = (
+    "found",
+    "truncated",
+    "withheld",
+    "empty",
+    "failed",
+    "not_found",
+)
+_BATCH = 1 << 23
+_SCHEMA = """
+CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE papers (
+    id INTEGER PRIMARY KEY, revision INTEGER NOT NULL,
+    pmid TEXT, doi TEXT, pmcid TEXT, openalex TEXT, s2 TEXT, title TEXT, year INTEGER
+);
+CREATE TABLE names (name TEXT PRIMARY KEY, paper INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX names_by_paper ON names (paper);
+CREATE TABLE joins (gone INTEGER PRIMARY KEY, paper INTEGER NOT NULL);
+CREATE INDEX joins_by_paper ON joins (paper);
+CREATE TABLE records (record INTEGER PRIMARY KEY, review INTEGER NOT NULL, paper INTEGER NOT NULL);
+CREATE INDEX records_by_paper ON records (paper);
+CREATE TABLE details (paper INTEGER NOT NULL, source TEXT NOT NULL, fields TEXT NOT NULL, PRIMARY KEY (paper, source));
+CREATE TABLE lookups (
+    paper INTEGER NOT NULL, what TEXT NOT NULL, source TEXT NOT NULL, state TEXT NOT NULL,
+    found INTEGER NOT NULL, unresolved INTEGER NOT NULL, date TEXT NOT NULL, PRIMARY KEY (paper, what, source)
+) WITHOUT ROWID;
+CREATE TABLE links (
+    id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE, source TEXT NOT NULL, date TEXT NOT NULL,
+    pairs BLOB NOT NULL  -- little-endian int32: all the citing nodes, then all the cited
+);
+"""
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        self.db = Database(path, _SCHEMA)
+        self.papers = Papers(self.db)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        value = self.db.value("SELECT value FROM meta WHERE name = ?", name)
+        return default if value is None else json.loads(value)
+
+    def set(self, name: str, value: Any) -> None:
+        self.db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, json.dumps(value))
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One transaction. If it changes anything, the journal gets a new version."""
+        with self.db.writing():
+            changes, self.papers.revision = self.db.connection.total_changes, self.get("revision", 0) + 1
+            yield
+            if self.db.connection.total_changes != changes:
+                self.set("revision", self.papers.revision)
+                self.set("version", uuid.uuid4().hex)
+                self.set("identity", self.get("identity") or uuid.uuid4().hex)
+
+    @property
+    def version(self) -> str:
+        return str(self.get("version", ""))
+
+    @property
+    def links_version(self) -> str:
+        """Changes only if the set of links may have."""
+        last = self.db.rows("SELECT id, digest FROM links ORDER BY id DESC LIMIT 1")
+        dated = self.get("until") and self.version
+        return fingerprint(self.get("identity"), last, self.db.value("SELECT count(*) FROM joins"), dated)
+
+    @property
+    def has_links(self) -> bool:
+        return bool(self.db.rows("SELECT id FROM links LIMIT 1"))
+
+    def add_links(self, pairs: np.ndarray, source: str) -> None:
+        for first in range(0, pairs.shape[1], _BATCH):
+            data = pairs[:, first : first + _BATCH].astype("<i4").tobytes()
+            row = (hashlib.sha256(data).hexdigest(), source, date.today().isoformat(), data)
+            self.db.execute("INSERT OR IGNORE INTO links VALUES (NULL, ?, ?, ?, ?)", *row)
+
+    def links(self, until: int | None = None) -> np.ndarray:
+        """The distinct links, packed. With `until`, or after `crawl --until`, those of later papers are left out."""
+        with self.db.reading():
+            roots = self.papers.roots()
+            packed = np.empty(self.db.value("SELECT coalesce(sum(length(pairs)), 0) / 8 FROM links"), np.int64)
+            size = 0
+            for (data,) in self.db.stream("SELECT pairs FROM links"):
+                pairs = roots[np.frombuffer(data, "<i4").reshape(2, -1)]
+                part = edges.pack(pairs)[pairs[0] != pairs[1]]
+                packed[size : size + len(part)] = part
+                size += len(part)
+            packed = edges.distinct(packed[:size])
+            if until := min(filter(None, (until, self.get("until"))), default=None):
+                pairs = edges.unpack(packed)
+                packed = packed[self._in_time(pairs, until)[pairs].all(axis=0)]
+        return packed
+
+    def _in_time(self, pairs: np.ndarray, until: int) -> np.ndarray:
+        """Records always are. A paper of unknown year is, if one that is in time cites it."""
+        years = np.array([year for (year,) in self.db.stream("SELECT coalesce(year, 0) FROM papers ORDER BY id")])
+        known = ((years > 0) & (years <= until)) | edges.marked(list(self.nodes().values()), len(years))
+        for _ in range(2):
+            known |= edges.marked(pairs[1, known[pairs[0]]], len(years)) & (years == 0)
+        return known
+
+    def nodes(self, review: int | None = None) -> dict[int, int]:
+        """The node of each record."""
+        return dict(self.db.rows("SELECT record, paper FROM records WHERE review = coalesce(?, review)", review))
+
+    def present(self, packed: np.ndarray) -> np.ndarray:
+        """Which nodes belong in a store with these links: records, and papers with a link."""
+        mask = edges.marked(list(self.nodes().values()), len(self.papers))
+        for part in np.array_split(packed, 1 + len(packed) // _BATCH):
+            mask[edges.unpack(part)] = True
+        return mask
+
+    def counts(self) -> dict[str, int]:
+        """Distinct papers and links. Remembered, because a large graph takes a while to count."""
+        version, counts = self.get("counts", ("", {"papers": 0, "links": 0}))
+        if version != self.version:
+            with self.db.reading():
+                version, packed = self.version, self.links()
+                counts = {"papers": int(self.present(packed).sum()), "links": len(packed)}
+            self.set("counts", (version, counts))
+        return dict(counts)
+
+    def add_details(self, node: int, source: str, record: Record) -> None:
+        self.db.execute("INSERT OR REPLACE INTO details VALUES (?, ?, ?)", node, source, json.dumps(record.known()))
+
+    def details(self, records: Iterable[int]) -> Iterator[tuple[int, Record]]:
+        """What the sources said about these records; PubMed's word comes first."""
+        query = """SELECT record, fields FROM records JOIN details USING (paper)
+            WHERE record IN (SELECT value FROM json_each(?)) ORDER BY source != 'pubmed', source"""
+        for record, fields in self.db.rows(query, json.dumps(list(records))):
+            yield record, Record(**json.loads(fields))
+
+    def paper(self, node: int) -> Record:
+        """All that is known of a node."""
+        known = self.papers.get([node])[node]
+        for (fields,) in self.db.rows(
+            "SELECT fields FROM details WHERE paper = ? ORDER BY source != 'pubmed', source", node
+        ):
+            known = known.filled_from(Record(**json.loads(fields)))
+        return known
+
+    def add_lookup(self, node: int, what: str, source: str, state: str, found: int = 0, unresolved: int = 0) -> None:
+        row = (self.papers.root(node), what, source, state, found, unresolved, date.today().isoformat())
+        self.db.execute("INSERT OR REPLACE INTO lookups VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
+
+    def answered(self, what: str, source: str, states: Iterable[str]) -> list[int]:
+        query = "SELECT paper FROM lookups WHERE what = ? AND source = ? AND state IN (SELECT value FROM json_each(?))"
+        return [node for (node,) in self.db.stream(query, what, source, json.dumps(list(states)))]
+
+    def forget_citers(self) -> None:
+        """So that the next crawl asks again for citers, for retractions, and for all that it did not get."""
+        self.db.execute("DELETE FROM lookups WHERE what = ? OR state != ?", CITERS, FOUND)
+        self.db.execute("DELETE FROM lookups WHERE what = ? AND paper IN (SELECT paper FROM records)", DETAILS)
+
+    def coverage(self, review: int, records: list[int]) -> dict[str, dict[str, int]]:
+        """Per direction, how many of the records have each best answer, and how many entries those answers had."""
+        rank = "CASE state " + " ".join(f"WHEN '{state}' THEN {at}" for at, state in enumerate(STATES)) + " END"
+        query = f"""SELECT best, count(*), sum(found), sum(unresolved) FROM (
+            SELECT min({rank} * 10000000 - found) AS _, {rank} AS best, found, unresolved
+            FROM records JOIN lookups USING (paper)
+            WHERE review = ? AND what = ? AND record IN (SELECT value FROM json_each(?)) GROUP BY record) GROUP BY best"""
+        coverage = {}
+        for direction in DIRECTIONS:
+            rows = self.db.rows(query, review, direction, json.dumps(records))
+            counts = dict.fromkeys(STATES, 0) | {STATES[row[0]]: row[1] for row in rows}
+            totals = {"links": sum(row[2] for row in rows), "unresolved": sum(row[3] for row in rows)}
+            coverage[direction] = counts | {"not_asked": len(records) - sum(counts.values())} | totals
+        return coverage
+
+    def searches(self) -> list[dict[str, Any]]:
+        """Which source was asked in which direction, for how many papers, and when."""
+        query = """SELECT source, what, count(*), min(date), max(date) FROM lookups
+            WHERE what IN ('references', 'citers') AND state != 'failed' AND source != 'title' GROUP BY source, what"""
+        return [dict(zip(("source", "direction", "papers", "first", "last"), row)) for row in self.db.rows(query)]

@@ -1,0 +1,113 @@
+"""Which node a paper is, whatever names it."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from graphscreen.database import Database
+from graphscreen.record import ID_KINDS, Record
+
+COLUMNS = (*ID_KINDS, "title", "year")
+_SELECT = f"SELECT id, {', '.join(COLUMNS)} FROM papers"
+_EACH = "(SELECT value FROM json_each(?))"
+
+
+def _record(values: Sequence[object]) -> Record:
+    return Record(**{name: value for name, value in zip(COLUMNS, values) if value})  # type: ignore[arg-type]
+
+
+def _distinct(one: Record, other: Record, name: str) -> bool:
+    """Whether two papers that share `name` must stay two. A paper can have several DOIs, but only one PMID."""
+    if one.pmid and other.pmid:
+        return one.pmid != other.pmid
+    return bool(name.startswith("ref:") and one.doi and other.doi and one.doi != other.doi)
+
+
+class Papers:
+    """The journal's nodes. Methods that write must be called inside `Journal.writing`."""
+
+    def __init__(self, db: Database) -> None:
+        self._db, self.revision = db, 0
+
+    def __len__(self) -> int:
+        """One more than the highest node number."""
+        return int(self._db.value("SELECT coalesce(max(id) + 1, 0) FROM papers"))
+
+    def get(self, nodes: Iterable[int]) -> dict[int, Record]:
+        rows = self._db.rows(f"{_SELECT} WHERE id IN {_EACH}", json.dumps(list(map(int, nodes))))
+        return {row[0]: _record(row[1:]) for row in rows}
+
+    def find(self, name: str) -> int | None:
+        return self._db.value("SELECT paper FROM names WHERE name = ?", name)  # type: ignore[no-any-return]
+
+    def names(self, node: int) -> list[str]:
+        return [name for (name,) in self._db.rows("SELECT name FROM names WHERE paper = ?", node)]
+
+    def root(self, node: int) -> int:
+        """The node that this one has been joined to, or itself."""
+        joined = self._db.value("SELECT paper FROM joins WHERE gone = ?", node)
+        return node if joined is None else int(joined)
+
+    def roots(self) -> np.ndarray:
+        """`root` of every node."""
+        roots = np.arange(len(self), dtype=np.int32)
+        gone, kept = np.array(self._db.rows("SELECT gone, paper FROM joins"), np.int32).reshape(-1, 2).T
+        roots[gone] = kept
+        return roots
+
+    def named(self, names: Sequence[str]) -> np.ndarray:
+        """The node of each name, made if need be. Quick for millions."""
+        nodes: dict[str, int] = {}
+        distinct = sorted(set(names))
+        for first in range(0, len(distinct), 100_000):
+            part = json.dumps(distinct[first : first + 100_000])
+            nodes.update(self._db.rows(f"SELECT name, paper FROM names WHERE name IN {_EACH}", part))
+        new = {name: node for node, name in enumerate((name for name in distinct if name not in nodes), len(self))}
+        self._db.execute_many("INSERT INTO names VALUES (?, ?)", new.items())
+        for kind in sorted({name.partition(":")[0] for name in new}):
+            column, start = (kind, len(kind) + 1) if kind in ID_KINDS else ("title", None)
+            rows = (
+                (node, start and name[start:], self.revision)
+                for name, node in new.items()
+                if name.startswith(f"{kind}:")
+            )
+            self._db.execute_many(f"INSERT INTO papers (id, {column}, revision) VALUES (?, ?, ?)", rows)
+        nodes |= new
+        return np.array([nodes[name] for name in names], np.int32)
+
+    def identify(self, record: Record, names: Sequence[str] = (), node: int | None = None) -> int:
+        """The node of a paper, which `node` is known to be if given. Nodes that turn out to be this paper are joined."""
+        names = [*record.keys, *names]
+        holders = dict(self._db.rows(f"SELECT name, paper FROM names WHERE name IN {_EACH}", json.dumps(names)))
+        node = None if node is None else self.root(node)
+        held = self.get({*holders.values(), *([] if node is None else [node])}) if holders or node is not None else {}
+        own = Record() if node is None else held[node]
+        if _distinct(own, record, ""):  # a service has taken two papers for one
+            names.remove(f"pmid:{record.pmid}")
+        before, met = own, {node}
+        for name in names:
+            other = holders.get(name)
+            if other is not None and other not in met and not _distinct(own.filled_from(record), held[other], name):
+                met.add(other)
+                own = own.filled_from(held[other])
+                node, before = (other, own) if node is None else (self._join(node, other), Record())
+        values = [getattr(own, name) or getattr(record, name) or None for name in COLUMNS]
+        if node is None:
+            node = len(self)
+        if values != [getattr(before, name) or None for name in COLUMNS] or not held.get(node):
+            self._db.execute(
+                f"INSERT OR REPLACE INTO papers VALUES (?, ?{', ?' * len(COLUMNS)})", node, self.revision, *values
+            )
+        if new := [(name, node) for name in dict.fromkeys(names) if name not in holders]:
+            self._db.execute_many("INSERT INTO names VALUES (?, ?)", new)
+        return node
+
+    def _join(self, one: int, other: int) -> int:
+        kept, gone = sorted((one, other))
+        for table in ("names", "joins", "records", "details", "lookups"):
+            self._db.execute(f"UPDATE OR IGNORE {table} SET paper = ? WHERE paper = ?", kept, gone)
+        for table in ("details", "lookups"):
+            self._db.execute(f"DELETE FROM {table} WHERE paper = ?", gone)
+        self._db.execute("INSERT INTO joins VALUES (?, ?)", gone, kept)
+        return kept

@@ -1,0 +1,123 @@
+"""The OpenAlex API."""
+
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from graphscreen.formats import openalex
+from graphscreen.graph.journal import NOT_FOUND, REFERENCES
+from graphscreen.graph.sources.contract import Answer, Batch, Source, listed, within
+from graphscreen.graph.sources.http import Service, json_body
+from graphscreen.record import Record
+from graphscreen.text import fold
+
+Work = dict[str, Any]
+MOST_CITERS = 10_000  # of one paper: each hundred costs a request of the day's quota
+_BRIEF = "id,doi,ids,title,publication_year,referenced_works,cited_by_count"
+_DETAILS = (
+    "id,doi,ids,title,publication_year,abstract_inverted_index,authorships,primary_location,biblio,mesh,is_retracted"
+)
+
+
+class OpenAlex(Source):
+    name, batch = "openalex", 100
+    knows = links_by = ("openalex", "doi", "pmid")
+
+    def __init__(self) -> None:
+        self.service = Service(
+            "OpenAlex", "OPENALEX", "https://api.openalex.org", 8, "OPENALEX_API_KEY", "X-RateLimit-Remaining"
+        )
+        if self.service.key:
+            self.service.client.headers["Authorization"] = f"Bearer {self.service.key}"
+
+    def _works(self, condition: str, select: str, most: int = MOST_CITERS) -> list[Work]:
+        def read(reply: httpx.Response) -> tuple[list[Work], int, str | None]:
+            page = json_body(reply)
+            return list(page["results"]), page["meta"].get("count") or most, page["meta"].get("next_cursor")
+
+        works: list[Work] = []
+        cursor: str | None = "*"
+        while cursor and len(works) < most:
+            query = {
+                "filter": condition,
+                "select": select,
+                "per_page": min(100, most),
+                "cursor": cursor,
+                "include_xpac": "true",
+            }
+            results, count, cursor = self.service.ask("GET", "works", read, params=query)
+            works += results
+            if not results or len(works) >= count:  # the cursor can still be set after the last result
+                break
+        return works
+
+    def _one(self, name: str, select: str) -> Work | None:
+        """A single lookup is free, and follows a merged id to its new one."""
+
+        def read(reply: httpx.Response) -> Work | None:
+            return None if reply.status_code == 404 else {**json_body(reply)}
+
+        return self.service.ask(
+            "GET", f"works/{quote(name, safe=':/')}", read, params={"select": select}, follow_redirects=True
+        )
+
+    def _find(self, papers: Batch, select: str) -> dict[int, Work]:
+        found: dict[int, Work] = {}
+        for kind in self.knows:
+            asked = {
+                node: value for node, record in papers.items() if node not in found and (value := getattr(record, kind))
+            }
+            plain = {
+                value for value in asked.values() if not set(value) & set(",|+")
+            }  # these signs mean something in a filter
+            works = self._works(f"{kind}:{'|'.join(sorted(plain))}", select) if plain else []
+            by_id = {getattr(openalex.paper(work)[0], kind): work for work in works}
+            for node, value in asked.items():
+                alone = kind == "openalex" or value not in plain
+                if work := by_id.get(value) or (
+                    alone and self._one(value if kind == "openalex" else f"doi:{value}", select)
+                ):
+                    found[node] = work
+        return found
+
+    def describe(self, papers: Batch) -> dict[int, Record]:
+        return {node: openalex.paper(work)[0] for node, work in self._find(papers, _DETAILS).items()}
+
+    def match(self, title: str) -> list[Record]:
+        return [openalex.paper(work)[0] for work in self._works(f"title.search:{fold(title)}", _DETAILS, most=5)]
+
+    def links(self, papers: Batch, direction: str) -> Iterator[list[Answer]]:
+        own: dict[int, Record] = {}
+        sizes: dict[int, int] = {}
+
+        def heads(nodes: list[int]) -> list[Answer]:
+            works = self._find({node: papers[node] for node in nodes}, _BRIEF)
+            answers = [Answer(node, NOT_FOUND) for node in nodes if node not in works]
+            for node, work in works.items():
+                own[node], cited = openalex.paper(work)
+                if direction == REFERENCES:
+                    others = [Record(openalex=name.removeprefix("openalex:")) for name in cited]
+                    answers.append(Answer(node, listed(len(others)), own[node], others))
+                else:
+                    sizes[node] = work.get("cited_by_count") or 0
+            return answers
+
+        def citers(nodes: list[int]) -> list[Answer]:
+            """The reply is one pool for all the papers; each citer's references say which of them it cites."""
+            found: dict[str, list[Record]] = {f"openalex:{own[node].openalex}": [] for node in nodes}
+            works = self._works("cites:" + "|".join(own[node].openalex for node in nodes), _BRIEF)
+            for record, cited in map(openalex.paper, works):
+                for name in found.keys() & cited:
+                    found[name].append(record)
+            lists = {node: found[f"openalex:{own[node].openalex}"] for node in nodes}
+            cut = len(works) >= MOST_CITERS
+            return [
+                Answer(node, listed(len(others), sizes[node] * cut), own[node], others)
+                for node, others in lists.items()
+            ]
+
+        yield from self.halving(list(papers), heads)
+        for group in within(sizes, MOST_CITERS // 5, self.batch):
+            yield from self.halving(group, citers)

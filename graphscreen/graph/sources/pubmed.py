@@ -1,0 +1,105 @@
+"""NCBI's E-utilities.
+
+Requests go through our own HTTP layer: Bio.Entrez has no time-out, no back-off and no setting for the address,
+and its parser downloads any DTD that it lacks.
+"""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import httpx
+
+from graphscreen import ids
+from graphscreen.formats import pubmed
+from graphscreen.formats.xml import elements, texts
+from graphscreen.graph.journal import CITERS, FOUND, NOT_FOUND, REFERENCES
+from graphscreen.graph.sources.contract import Answer, Batch, Source
+from graphscreen.graph.sources.http import Service
+from graphscreen.record import Record
+from graphscreen.text import fold
+
+T = TypeVar("T")
+LINK_NAMES = {REFERENCES: "pubmed_pubmed_refs", CITERS: "pubmed_pubmed_citedin"}
+
+
+def checked(document: str, root: str) -> str:
+    """Errors arrive with HTTP 200, as an ERROR element or as a page of HTML."""
+    if "<ERROR>" in document or not re.search(f"<{root}[ />]", document[:2000]):
+        raise ValueError("not a result")
+    return document
+
+
+def link_sets(document: str, direction: str) -> dict[str, list[str]]:
+    """The PMIDs linked to each PMID. Other kinds of link, such as similar articles, are passed over."""
+    found = {}
+    for links in elements(checked(document, "eLinkResult"), {"LinkSet"}):
+        (source,) = texts(links, "IdList/Id")  # a set with several sources has lost which link is whose
+        found[source] = texts(links, f"LinkSetDb[LinkName='{LINK_NAMES[direction]}']/Link/Id")
+    return found
+
+
+def hits(document: str) -> list[str]:
+    return [pmid for found in elements(checked(document, "eSearchResult"), {"IdList"}) for pmid in texts(found, "Id")]
+
+
+def articles(document: str) -> list[Record]:
+    return [record for record, _ in pubmed.papers(checked(document, "PubmedArticleSet"))]
+
+
+class PubMed(Source):
+    name, batch = "pubmed", 200
+    knows, links_by = ("pmid", "doi"), ("pmid",)
+
+    def __init__(self) -> None:
+        rate = 9 if os.environ.get("NCBI_API_KEY") else 2.7
+        self.service = Service(
+            "PubMed", "PUBMED", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/", rate, "NCBI_API_KEY"
+        )
+
+    def _ask(self, utility: str, parse: Callable[[str], T], **form: Any) -> T:
+        def read(reply: httpx.Response) -> T:
+            return parse(reply.text if reply.status_code == 200 else "")
+
+        caller = {"tool": "graphscreen", "email": os.environ.get("NCBI_EMAIL"), "api_key": self.service.key}
+        form |= {"db": "pubmed", "retmode": "xml"} | {name: value for name, value in caller.items() if value}
+        return self.service.ask(
+            "POST", f"{utility}.fcgi", read, data=form
+        )  # POST keeps the key out of logged addresses
+
+    def _fetch(self, pmids: list[str]) -> list[Record]:
+        return self._ask("efetch", articles, id=",".join(pmids)) if pmids else []
+
+    def describe(self, papers: Batch) -> dict[int, Record]:
+        pmids = [record.pmid for record in papers.values() if record.pmid]
+        if dois := [record.doi.replace('"', "") for record in papers.values() if not record.pmid]:
+            pmids += self._ask(
+                "esearch", hits, term=" OR ".join(f'"{doi}"[aid]' for doi in dois), retmax=2 * self.batch
+            )
+        found = {key: record for record in self._fetch(pmids) for key in record.keys}
+        return {node: found[record.keys[0]] for node, record in papers.items() if record.keys[0] in found}
+
+    def match(self, title: str) -> list[Record]:
+        words = [word for word in fold(title).split() if len(word) > 3][:20]
+        return (
+            self._fetch(self._ask("esearch", hits, term=" AND ".join(f"{word}[ti]" for word in words), retmax=5))
+            if words
+            else []
+        )
+
+    def links(self, papers: Batch, direction: str) -> Iterator[list[Answer]]:
+        def ask(nodes: list[int]) -> list[Answer]:
+            asked = [papers[node].pmid for node in nodes]  # a list repeats `id=`, which keeps the sources apart
+            found = self._ask(
+                "elink",
+                lambda text: link_sets(text, direction),
+                dbfrom="pubmed",
+                linkname=LINK_NAMES[direction],
+                id=asked,
+            )
+            lists = ([Record(pmid=other) for other in map(ids.pmid, found.get(pmid, ())) if other] for pmid in asked)
+            # PubMed's links are partial, so no list is not an empty list.
+            return [Answer(node, FOUND if others else NOT_FOUND, None, others) for node, others in zip(nodes, lists)]
+
+        return self.halving(list(papers), ask)

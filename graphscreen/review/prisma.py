@@ -1,0 +1,76 @@
+"""The counts of the PRISMA 2020 flow diagram (Page et al. 2021)."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from graphscreen.review.importing import CITATIONS, DATABASE
+from graphscreen.review.ledger import Ledger
+from graphscreen.review.review import Review
+from graphscreen.review.votes import EXCLUDE, FULLTEXT, INCLUDE, NOT_RETRIEVED
+
+
+@dataclass
+class Branch:
+    """identified = duplicates + not_screened + screened; screened = excluded + unresolved + sought;
+    sought = not_retrieved + awaiting + assessed; assessed = excluded_reports + included."""
+
+    sources: dict[str, int] = field(default_factory=Counter)
+    identified: int = 0
+    duplicates: int = 0
+    not_screened: int = 0
+    screened: int = 0
+    excluded: int = 0
+    unresolved: int = 0
+    sought: int = 0
+    not_retrieved: int = 0
+    awaiting: int = 0
+    assessed: int = 0
+    excluded_reports: int = 0
+    reasons: dict[str, int] = field(default_factory=Counter)
+    included: int = 0
+
+
+@dataclass
+class Flow:
+    databases: Branch
+    citations: Branch
+    reports: int
+    studies: int
+
+
+def flow(review: Review, book: Ledger) -> Flow:
+    """A record that a database found counts there, even if citation searching found it first."""
+    imports, branches = {one["id"]: one for one in review.imports()}, {DATABASE: Branch(), CITATIONS: Branch()}
+    origin = {}
+    for number, batch in review.db.rows("SELECT id, import FROM records WHERE review = ?", review.id):
+        search = imports[batch]
+        branch = branches[origin.setdefault(number, search["origin"])]
+        branch.sources[search["database"] or search["file"]] += 1
+        branch.identified += 1
+        branch.duplicates += 1
+    included = []
+    for number in book.records:
+        branch = branches[DATABASE if any(origin[member] == DATABASE for member in book.members(number)) else CITATIONS]
+        early, late = book.state(number), book.state(number, FULLTEXT)
+        branch.duplicates -= 1
+        branch.not_screened += not early
+        branch.screened += bool(early)
+        branch.excluded += early == EXCLUDE
+        branch.unresolved += early not in ("", INCLUDE, EXCLUDE)
+        branch.sought += early == INCLUDE
+        branch.not_retrieved += late == NOT_RETRIEVED
+        branch.awaiting += early == INCLUDE and late not in (INCLUDE, EXCLUDE, NOT_RETRIEVED)
+        branch.assessed += late in (INCLUDE, EXCLUDE)
+        branch.excluded_reports += late == EXCLUDE
+        branch.included += late == INCLUDE
+        if late == EXCLUDE:
+            reasons = (vote.reason for vote in reversed(book.standing(number, FULLTEXT)) if vote.reason)
+            branch.reasons[next(reasons, "No reason given")] += 1
+        if late == INCLUDE:
+            included.append(number)
+    for branch in branches.values():
+        branch.sources, branch.reasons = (
+            dict(Counter(counts).most_common()) for counts in (branch.sources, branch.reasons)
+        )
+    studies = review.studies()
+    return Flow(branches[DATABASE], branches[CITATIONS], len(included), len({studies.get(n, n) for n in included}))
