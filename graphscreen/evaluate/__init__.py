@@ -1,0 +1,1 @@
+"""Metrics, and the protocols that measure a ranker on labelled reviews."""

@@ -1,0 +1,132 @@
+"""The four ways of measuring a ranker on one review. A model gets labels only through `Labels.only`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from graphscreen.errors import InputError, ModelError, require_choice
+from graphscreen.evaluate.metrics import measure
+from graphscreen.models import registry
+from graphscreen.models.contract import UNKNOWN, Labelled, Labels, Ranker, best_first, marks, paper_marks, tie_breakers
+
+PROTOCOLS = ("active", "half-split", "inter-topic", "fine-tune")
+ACROSS_REVIEWS = ("inter-topic", "fine-tune")
+_REFIT_GROWTH = 1.1  # a model that cannot update is refitted when the labels have grown by this factor
+
+Run = dict[str, Any]
+
+
+@dataclass
+class Protocol:
+    name: str = "active"
+    seed: int = 0
+    repeats: int | None = None  # by default 3 starts, 10 half-splits, or 5 two-fold cross-validations
+    reveal: str = "final"  # the label that `active` shows the model
+    starts: dict[str, list[tuple[int, int]]] = field(
+        default_factory=dict
+    )  # per review: an included and an excluded row
+
+    def __post_init__(self) -> None:
+        require_choice("protocol", self.name, PROTOCOLS)
+        require_choice("label to reveal", self.reveal, ("final", "abstract"))
+        if self.repeats is not None and self.repeats < 1:
+            raise InputError("The number of repeats must be at least 1.")
+
+
+def without_shared(others: Sequence[Labelled], review: Labelled) -> list[Labelled]:
+    """The other reviews, with no labels for the papers that are in this one too."""
+    shared = set(paper_marks(review.corpus.records).tolist())
+    own = (np.flatnonzero([shared.isdisjoint(marks(record)) for record in other.corpus.records]) for other in others)
+    return [Labelled(other.corpus, other.labels.only(rows)) for other, rows in zip(others, own)]
+
+
+def screen(model: Ranker, shown: Labels, truth: np.ndarray, start: Sequence[int], ties: np.ndarray) -> list[int]:
+    """Read the best record, reveal its label, update, and repeat. After the last include no order changes a metric."""
+    labels, order, waiting = Labels.blank(len(truth)), [], list(start)
+    by_tie = np.argsort(ties, kind="stable")
+    read, left, fitted = np.zeros(len(truth), bool), int(truth.sum()), 0
+    while True:
+        for row in waiting:
+            labels.abstract[row], labels.final[row], read[row] = shown.abstract[row], shown.final[row], True
+            order.append(int(row))
+            left -= truth[row]
+        if model.incremental or len(order) >= fitted * _REFIT_GROWTH:
+            scores, fitted = model.score(labels), len(order)
+        unread = np.where(read, -np.inf, scores)
+        if not left:
+            return order + best_first(unread, ties)[: len(truth) - len(order)].tolist()
+        waiting = [by_tie[unread[by_tie].argmax()]]
+
+
+def _starts(protocol: Protocol, review: Labelled, shown: np.ndarray) -> list[tuple[int, int]]:
+    truth, name = review.labels.final, review.corpus.name
+    if not protocol.starts:
+        random = np.random.default_rng(protocol.seed)
+        included, excluded = np.flatnonzero(truth == 1), np.flatnonzero(shown == 0)
+        return [(random.choice(included), random.choice(excluded)) for _ in range(protocol.repeats or 3)]
+    if name not in protocol.starts:
+        raise ModelError("the starts file has no row for it")
+    for start in protocol.starts[name]:
+        if not all(0 <= row < len(truth) for row in start) or tuple(truth[list(start)]) != (1, 0):
+            raise ModelError(f"the starting rows {start[0]} and {start[1]} are not an included and an excluded record")
+    return protocol.starts[name][: protocol.repeats]
+
+
+def _halves(protocol: Protocol, truth: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedShuffleSplit
+
+    if protocol.name == "fine-tune":
+        splitter = RepeatedStratifiedKFold(n_splits=2, n_repeats=protocol.repeats or 5, random_state=protocol.seed)
+    else:
+        splitter = StratifiedShuffleSplit(protocol.repeats or 10, test_size=0.5, random_state=protocol.seed)
+    return splitter.split(truth, truth)  # type: ignore[no-any-return]
+
+
+def _orders(protocol: Protocol, model: Ranker, review: Labelled) -> Iterator[list[int]]:
+    labels, ties = review.labels, tie_breakers(review.corpus.records)
+    blank = Labels.blank(len(ties))
+    if protocol.name == "inter-topic":
+        yield best_first(model.score(blank), ties).tolist()
+    elif protocol.name == "active":
+        shown = (
+            Labels(labels.abstract, blank.final)
+            if protocol.reveal == "abstract"
+            else Labels(blank.abstract, labels.final)
+        )
+        for start in _starts(protocol, review, shown.latest):
+            yield screen(model, shown, labels.final, start, ties)
+    else:
+        for train, test in _halves(protocol, labels.final):
+            yield test[best_first(model.score(labels.only(train))[test], ties[test])].tolist()
+
+
+def check(protocol: Protocol, labels: Labels) -> None:
+    """Refuse a review that cannot give a number."""
+    least = 1 if protocol.name == "inter-topic" else 2
+    included, excluded = int((labels.final == 1).sum()), int((labels.final == 0).sum())
+    if unknown := int((labels.final == UNKNOWN).sum()):
+        raise ModelError(f"{unknown} of its records have no label_included")
+    if min(included, excluded) < least:
+        raise ModelError(
+            f"it has {included} included and {excluded} excluded records, and {protocol.name} needs {least} of each"
+        )
+    if protocol.name == "active" and protocol.reveal == "abstract" and (labels.abstract == UNKNOWN).any():
+        raise ModelError("it lacks abstract-stage labels")
+
+
+def run(protocol: Protocol, spec: str, review: Labelled, others: Sequence[Labelled]) -> list[Run]:
+    check(protocol, review.labels)
+    model = registry.make(spec, protocol.seed)
+    dropped = model.has_seen(review.corpus)
+    if dropped:
+        model = registry.untrained(model)
+    model.prepare(review.corpus)
+    if protocol.name in ACROSS_REVIEWS and others and (dropped or not registry.is_saved(spec)):
+        model.pretrain(without_shared(others, review))
+    about: Run = {"review": review.corpus.name, "model": spec, "dropped_pretraining": dropped}
+    return [
+        {**about, "run": number, "views": model.views_, **measure(review.labels.final[order]), "order": order}
+        for number, order in enumerate(_orders(protocol, model, review))
+    ]

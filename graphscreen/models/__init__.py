@@ -1,0 +1,1 @@
+"""Rankers. All meet the contract in `contract.py`; `registry.py` finds them by name."""

@@ -1,0 +1,113 @@
+"""The baselines of the DAE-FF paper, and ASReview's default model: fixed features under a linear SVM."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.cluster import KMeans
+from sklearn.decomposition import LatentDirichletAllocation, TruncatedSVD
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
+
+from graphscreen.embed.words import stem_counts, words
+from graphscreen.errors import ModelError, require_choice
+from graphscreen.models.contract import Corpus, Labels, Ranker
+from graphscreen.models.linear import FIELD_SETS, svm_direction, texts
+from graphscreen.progress import QUIET, Progress
+
+TOPICS = 300
+
+
+def _bow(corpus: Corpus, text: Sequence[str], seed: int) -> sparse.csr_matrix:
+    return stem_counts(text, least=1)
+
+
+def _svd(corpus: Corpus, text: Sequence[str], seed: int) -> np.ndarray:
+    counts = stem_counts(text, least=1)
+    return TruncatedSVD(min(TOPICS, *counts.shape), random_state=seed).fit_transform(counts)
+
+
+def _lda(corpus: Corpus, text: Sequence[str], seed: int) -> np.ndarray:
+    return LatentDirichletAllocation(TOPICS, max_doc_update_iter=30, random_state=seed).fit_transform(
+        stem_counts(text, 1)
+    )
+
+
+def _paragraph_topics(corpus: Corpus, text: Sequence[str], seed: int) -> np.ndarray:
+    """Hashimoto et al. (2016): a record's similarities to the centres of clustered paragraph vectors."""
+    from gensim.models.doc2vec import Doc2Vec, TaggedDocument
+
+    documents = [TaggedDocument(words(one) or ["_"], [row]) for row, one in enumerate(text)]
+    model = Doc2Vec(documents, dm=0, vector_size=1000, min_count=1, epochs=20, workers=1, seed=seed)
+    vectors = normalize(model.dv.vectors - model.dv.vectors.mean(axis=0))
+    return vectors @ normalize(KMeans(min(TOPICS, len(text)), random_state=seed).fit(vectors).cluster_centers_).T
+
+
+def _mesh(corpus: Corpus, text: Sequence[str], seed: int) -> sparse.csr_matrix:
+    terms = [dict.fromkeys(record.mesh, 1) for record in corpus.records]
+    return DictVectorizer().fit_transform(terms) if any(terms) else sparse.csr_matrix((len(corpus), 0))
+
+
+FEATURES: dict[str, Callable[[Corpus, Sequence[str], int], np.ndarray | sparse.csr_matrix]] = {
+    "bow": _bow,
+    "svd": _svd,
+    "lda": _lda,
+    "pv": _paragraph_topics,
+    "mesh": _mesh,
+}
+
+
+@dataclass
+class Baseline(Ranker):
+    """`features` names one of `FEATURES`, or several joined by `+`."""
+
+    name = "baseline"
+
+    features: str = "bow"
+    fields: str = "title-abstract"
+
+    def prepare(self, corpus: Corpus, progress: Progress = QUIET) -> Self:
+        require_choice("set of fields", self.fields, FIELD_SETS)
+        text, blocks = texts(corpus.records, self.fields), {}
+        for name in self.features.split("+"):
+            require_choice("feature", name, FEATURES)
+            blocks[name] = sparse.csr_matrix(FEATURES[name](corpus, text, self.seed))
+        self.views_ = {name: int((block.getnnz(axis=1) > 0).sum()) for name, block in blocks.items()}
+        if not any(self.views_.values()):
+            raise ModelError(f"No record of {corpus.name} has MeSH terms. `graphscreen crawl` fetches them.")
+        self._features = sparse.hstack(list(blocks.values()), format="csr")
+        self._features.indices = self._features.indices.astype(np.int32)  # liblinear takes no other
+        self._features.indptr = self._features.indptr.astype(np.int32)
+        return self
+
+    def score(self, labels: Labels) -> np.ndarray:
+        rows, classes = self.labelled_rows(labels)
+        return self._features @ svm_direction(self._features[rows], classes)
+
+
+@dataclass
+class TfidfSvm(Ranker):
+    """TF-IDF and a linear SVM, with the settings of ASReview's default model, ELAS u4."""
+
+    name = "tfidf-svm"
+    incremental = True
+
+    def prepare(self, corpus: Corpus, progress: Progress = QUIET) -> Self:
+        try:
+            vectoriser = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, max_df=0.95)
+            self._features = vectoriser.fit_transform([record.text for record in corpus.records])
+        except ValueError as error:
+            raise ModelError(f"The records of {corpus.name} have too little text for {self.name}.") from error
+        self.views_ = {"text": int((self._features.getnnz(axis=1) > 0).sum())}
+        return self
+
+    def score(self, labels: Labels) -> np.ndarray:
+        rows, classes = self.labelled_rows(labels)
+        weights = np.where(classes == 1, 1.0, classes.sum() / (9.8 * (classes == 0).sum()))
+        svm = LinearSVC(C=0.11, random_state=self.seed)
+        svm.fit(self._features[rows], classes, sample_weight=weights / weights.mean())
+        return self._features @ svm.coef_[0]

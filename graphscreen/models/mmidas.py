@@ -1,0 +1,256 @@
+"""MMiDaS-AE as a ranker. docs/models.md lists the departures from the paper."""
+
+import json
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from graphscreen.embed.device import default_device
+from graphscreen.embed.words import WordVectors
+from graphscreen.errors import InputError, ModelError, require_choice
+from graphscreen.files import PathLike, atomic
+from graphscreen.models.contract import UNKNOWN, Corpus, Labelled, Labels, Ranker, paper_marks
+from graphscreen.models.denoising import batches
+from graphscreen.models.mmidas_network import Network
+from graphscreen.models.mmidas_views import VIEWS, views
+from graphscreen.progress import QUIET, Progress
+
+FILE_FORMAT = "graphscreen mmidas 1"
+import os
+
+E = lambda k, d: float(os.environ.get(k, d))
+
+
+@dataclass
+class MMiDaS(Ranker):
+    """The settings other than `word_vectors` are the paper's ablations.
+
+    Args:
+        views: Some of `document`, `topic` and `citation`, joined by `+`.
+        autoencoder: `"stacked"`, or `"shallow"` for one layer over the views side by side.
+        imputation: Whether the autoencoder trains under every mask of the views.
+        heads: 2, or 1 for the full-text head alone.
+        text: `"words"` for mean word vectors, or `"transformer"` for the sentence encoder.
+        word_vectors: A word2vec file. Without one, vectors are trained on the reviews' own text.
+    """
+
+    name = "mmidas"
+
+    views: str = "+".join(VIEWS)
+    autoencoder: str = "stacked"
+    imputation: bool = True
+    heads: int = 2
+    text: str = "words"
+    word_vectors: str = ""
+
+    def __post_init__(self) -> None:
+        self._words: WordVectors | None = None
+        self._network: Network | None = None
+        self._loaded = False
+        self.trained_on_: list[str] = []
+        self._space, self._encoder, self._seen = "", "", np.empty(0, np.int64)
+
+    @property
+    def uses(self) -> frozenset[str]:
+        return frozenset(["citations"] * ("citation" in self.views) + ["sentences"] * (self.text == "transformer"))
+
+    def prepare(self, corpus: Corpus, progress: Progress = QUIET) -> Self:
+        for view in self.views.split("+"):
+            require_choice("view", view, VIEWS)
+        require_choice("autoencoder", self.autoencoder, ("stacked", "shallow"))
+        require_choice("number of heads", self.heads, (1, 2))
+        require_choice("kind of text vector", self.text, ("words", "transformer"))
+        if self.text == "transformer" and not (corpus.sentences and self._encoder in ("", corpus.sentences.encoder)):
+            raise ModelError(f"text=transformer needs the sentence encoder {self._encoder}".strip() + ".")
+        if self._space and corpus.citations and corpus.citations.space != self._space:
+            raise ModelError(
+                "This saved model learnt citation vectors of another embedding space, which mean nothing here. "
+                "Use it in the project where it was trained, or train it again in this one."
+            )
+        self._corpus, self._progress, self._device = corpus, progress, default_device()
+        self._inputs: tuple[Tensor, Tensor] | None = None
+        if not self._loaded:
+            self._words = self._network = None
+            self.trained_on_ = []
+        with_text = sum(bool(record.text) for record in corpus.records)
+        linked = int(corpus.citations.vectors.any(axis=1).sum()) if corpus.citations else 0
+        counts = dict(zip(VIEWS, (with_text, with_text, linked * bool(self._space or not self._loaded))))
+        self.views_ = {view: counts[view] for view in self.views.split("+")}
+        return self
+
+    def has_seen(self, corpus: Corpus) -> bool:
+        return bool(np.isin(paper_marks(corpus.records), self._seen).any())
+
+    def _read(self, corpus: Corpus) -> tuple[Tensor, Tensor, list[int]]:
+        found = views(corpus, self._words)
+        if self.trained_on_ and not self._space:  # it has never seen this view
+            found["citation"] = np.zeros_like(found["citation"])
+        parts = [found[view] for view in self.views.split("+")]
+        present = np.stack([part.any(axis=1) for part in parts], axis=1)
+        raw, flags = (
+            torch.tensor(array, dtype=torch.float32, device=self._device) for array in (np.hstack(parts), present)
+        )
+        return raw, flags, [part.shape[1] for part in parts]
+
+    def _train_autoencoder(self, corpora: list[Corpus]) -> tuple[Network, Tensor, Tensor]:
+        """It needs no label, so it sees every record: those of `corpora`, in that order."""
+        if self.text == "words":
+            texts = sorted({record.text for corpus in corpora for record in corpus.records})
+            self._words = (
+                WordVectors.read(self.word_vectors)
+                if self.word_vectors
+                else WordVectors.learn(texts, self.seed, corpora[-1].cache)
+            )
+        raws, flags, widths = zip(*map(self._read, corpora))
+        raw, present = torch.cat(raws), torch.cat(flags)
+        network = Network(widths[0], self.autoencoder == "stacked").to(self._device)
+        network.fit_scale(raw, present)
+        inputs, steps = network.scale(raw), int(E("AES", 600))
+        optimiser = torch.optim.Adam(network.parameters(), lr=3e-3, fused=True)
+        for step, rows in enumerate(batches(len(inputs), 64, steps), 1):
+            optimiser.zero_grad()
+            network.reconstruction_loss(inputs[rows], present[rows], self.imputation).backward()
+            optimiser.step()
+            self._progress.update("MMiDaS-AE autoencoder", step, steps)
+        return network, inputs, present
+
+    def _targets(self, labels: Labels) -> Tensor:
+        """One column per head. A review with one label stage gives it to both."""
+        latest = labels.latest
+        both = np.stack([np.where(labels.abstract == UNKNOWN, latest, labels.abstract), latest], axis=1)
+        return torch.from_numpy(both).long().to(self._device)
+
+    def _train_heads(
+        self,
+        network: Network,
+        inputs: Tensor,
+        present: Tensor,
+        targets: Tensor,
+        reviews: Tensor,
+        steps: int,
+        rate: float,
+    ) -> None:
+        """Each head has its own loss, in which every review and both classes weigh the same. The encoder learns too."""
+        known = (targets[:, 1] != UNKNOWN).nonzero()[:, 0]
+        inputs, present, targets, groups = (
+            inputs[known],
+            present[known],
+            targets[known],
+            2 * reviews[known, None] + targets[known],
+        )
+        weights = [1 / torch.bincount(group)[group].float() ** E("BAL", 1) for group in groups.T]
+        optimiser = torch.optim.AdamW(network.parameters(), lr=rate, weight_decay=E("WD", 0.1), fused=True)
+        draws = [torch.multinomial(weight, 64 * steps, replacement=True).view(steps, 64) for weight in weights]
+        for step in range(steps):
+            optimiser.param_groups[0]["lr"] = rate * (1 - step / steps)
+            optimiser.zero_grad()
+            for head in range(2 - self.heads, 2):
+                rows = draws[head][step]
+                noisy = inputs[rows] + E("NZ", 1) / 6 * torch.randn_like(inputs[rows])
+                nn.functional.cross_entropy(
+                    network.heads[head](network.encode(noisy, present[rows])), targets[rows, head]
+                ).backward()
+            optimiser.step()
+
+    def pretrain(self, reviews: Sequence[Labelled], progress: Progress = QUIET) -> Self:
+        self._progress, self.trained_on_ = progress, []
+        corpora = [review.corpus for review in reviews]
+        spaces = {corpus.citations.space for corpus in [*corpora, self._corpus] if corpus.citations}
+        if len(spaces) > 1:
+            raise ModelError("The reviews' citation vectors lie in different spaces. Embed them in one graph.")
+        targets = torch.cat([self._targets(review.labels) for review in reviews])
+        if not {0, 1} <= set(targets[:, 1].tolist()):
+            raise ModelError("Pre-training needs reviews with included and excluded records.")
+        origin = torch.cat([torch.full((len(corpus),), at) for at, corpus in enumerate(corpora)]).to(self._device)
+        with torch.random.fork_rng():
+            torch.manual_seed(self.seed)
+            unlabelled = [] if any(corpus is self._corpus for corpus in corpora) else [self._corpus]
+            self._network, inputs, present = self._train_autoencoder(corpora + unlabelled)
+            self._train_heads(self._network, inputs, present, targets, origin, int(E("PS", 400)), E("PR", 1e-3))
+        self.trained_on_, self._space, self._inputs = [corpus.name for corpus in corpora], "".join(spaces), None
+        self._encoder = self._corpus.sentences.encoder if self._corpus.sentences and self.text == "transformer" else ""
+        self._seen = np.unique(np.concatenate([paper_marks(corpus.records) for corpus in corpora]))
+        return self
+
+    def score(self, labels: Labels) -> np.ndarray:
+        fine_tune = {0, 1} <= set(labels.latest.tolist())
+        if not self.trained_on_:
+            self.labelled_rows(labels)
+        with torch.random.fork_rng():
+            torch.manual_seed(self.seed)
+            self._network = network = self._network or self._train_autoencoder([self._corpus])[0]
+            if self._inputs is None:
+                raw, present, _ = self._read(self._corpus)
+                self._inputs = network.scale(raw), present
+            if fine_tune:
+                torch.manual_seed(self.seed)
+                network, one_review = (
+                    deepcopy(network),
+                    torch.zeros(len(self._corpus), dtype=torch.long, device=self._device),
+                )
+                self._train_heads(
+                    network,
+                    *self._inputs,
+                    self._targets(labels),
+                    one_review,
+                    int(E("FS", 100)),
+                    E("FR", 1e-3) * (1 if self.trained_on_ else 3),
+                )
+        with torch.no_grad():
+            shared = network.encode(*self._inputs)
+            chances = [network.heads[head](shared).double().softmax(dim=1)[:, 1] for head in range(2 - self.heads, 2)]
+        return torch.stack(chances).sum(dim=0).numpy(force=True)
+
+    def save(self, path: PathLike) -> None:
+        """Weights and word vectors as safetensors, and the rest as JSON in its header. Nothing is pickled."""
+        if not (self._network and self.trained_on_):
+            raise ModelError("Only a pre-trained model can be saved.")
+        about = {
+            "settings": {item.name: getattr(self, item.name) for item in fields(self) if item.init}
+            | {"word_vectors": ""},
+            "widths": self._network.widths,
+            "reviews": self.trained_on_,
+            "space": self._space,
+            "encoder": self._encoder,
+            "vocabulary": self._words.vocabulary if self._words else [],
+        }
+        tensors = {name: value.cpu() for name, value in self._network.state_dict().items()} | {
+            "seen": torch.from_numpy(self._seen)
+        }
+        if self._words:
+            tensors["words"] = torch.from_numpy(self._words.vectors)
+        with atomic(path) as scratch:
+            save_file(tensors, scratch, {"format": FILE_FORMAT, "about": json.dumps(about)})
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        try:
+            with safe_open(Path(path), "pt") as file:
+                if file.metadata()["format"] != FILE_FORMAT:
+                    raise ValueError("another format")
+                about, names = json.loads(file.metadata()["about"]), file.keys()
+                tensors = {name: file.get_tensor(name) for name in names}
+            model = cls(**about["settings"])
+            model._words = (
+                WordVectors(about["vocabulary"], tensors.pop("words").numpy()) if "words" in tensors else None
+            )
+            model._seen = tensors.pop("seen").numpy()
+            model._network = Network(about["widths"], model.autoencoder == "stacked").to(default_device())
+            model._network.load_state_dict(tensors)
+        except (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
+            raise InputError(f"{path} is not a model saved by `graphscreen train` ({error}).") from error
+        model.trained_on_, model._space, model._encoder, model._loaded = (
+            about["reviews"],
+            about["space"],
+            about["encoder"],
+            True,
+        )
+        return model
