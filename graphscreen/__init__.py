@@ -1,5 +1,22 @@
 """Citation screening for systematic reviews, ranked by text and by the citation graph."""
 
-from graphscreen.errors import GraphscreenError
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["GraphscreenError"]
+from graphscreen.errors import GraphscreenError
+from graphscreen.progress import Progress
+
+if TYPE_CHECKING:
+    from graphscreen.embed.line import LINE
+    from graphscreen.project import Project
+    from graphscreen.project.graphing import embed_edges
+
+__all__ = ["LINE", "GraphscreenError", "Progress", "Project", "embed_edges"]
+_HOMES = {"LINE": "embed.line", "Project": "project", "embed_edges": "project.graphing"}
+
+
+def __getattr__(name: str) -> Any:
+    """Each is imported on first use, so that `--help` does not wait for PyTorch."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

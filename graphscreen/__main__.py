@@ -1,0 +1,3 @@
+from graphscreen.cli import main
+
+main()

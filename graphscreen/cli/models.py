@@ -1,0 +1,183 @@
+"""Commands that rank, train and measure."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from graphscreen.cli.common import (
+    AsJson,
+    Citations,
+    Columns,
+    Encoder,
+    Format,
+    Limit,
+    Model,
+    Reviewer,
+    Seed,
+    command,
+    note,
+    pairs,
+    print_json,
+    print_rows,
+    print_table,
+    report,
+)
+from graphscreen.cli.records import summary
+
+if TYPE_CHECKING:
+    from graphscreen.project import Project
+    from graphscreen.project.rankings import Ranking
+
+Folders = Annotated[list[Path] | None, Argument(help="Review folders; by default the project's own reviews.")]
+
+
+def _show(ranking: "Ranking", out: Path | None, limit: int, as_json: bool, **more: object) -> None:
+    for message in ranking.notes:
+        note(message)
+    if as_json:
+        return print_json(vars(ranking) | more)
+    if ranking.rows:
+        print_table(ranking.rows[:limit], ("rank", "id", "score", "year", "title"))
+        views = ", ".join(f"{view} {count:,}" for view, count in ranking.views.items())
+        print(
+            f"Ranked {len(ranking.rows):,} undecided records of {ranking.records:,}. Records with each view: {views}."
+        )
+    else:
+        print("Every record is decided, so there is nothing to rank.")
+    if out:
+        report(False, None, f"Wrote {out}.")
+
+
+@command("run")
+def run(
+    project: "Project",
+    files: Annotated[list[Path], Argument(help="Search exports, some records labelled or none.", readable=False)],
+    out: Annotated[Path, Option(help="The ranked table: .csv, .tsv, .xlsx or .ris.")],
+    citations: Citations = None,
+    topic: Annotated[str | None, Option(help="What the review is about; it ranks when there are no labels.")] = None,
+    model: Model = "multiview",
+    offline: Annotated[bool, Option("--offline", help="Ask no citation service.")] = False,
+    column: Columns = None,
+    encoder: Encoder = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Import, crawl, embed and rank. A second run redoes only what changed.
+
+    Example: graphscreen run pubmed.nbib embase.ris --topic "Exercise to prevent falls" --out ranked.csv
+    """
+    imported, ranking = project.run(
+        files,
+        out,
+        citations or [],
+        topic=topic,
+        model=model,
+        offline=offline,
+        columns=pairs(column, "--column"),
+        encoder=encoder,
+        seed=seed,
+    )
+    note(summary(imported))
+    _show(ranking, out, 10, as_json, imported=vars(imported))
+
+
+@command("rank")
+def rank(
+    project: "Project",
+    model: Model = "multiview",
+    out: Annotated[Path | None, Option(help="Also write the table: .csv, .tsv, .xlsx or .ris.")] = None,
+    topic: Annotated[str | None, Option(help="Set what the review is about.")] = None,
+    limit: Limit = 20,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Rank the records that are not yet decided.
+
+    Example: graphscreen rank --model dae-ff --out ranked.csv
+    """
+    if out:
+        project.check_destination(out)
+    if topic is not None and project.review:
+        project.configure(topic=topic)
+    ranking = project.rank(model, seed=seed)
+    if out:
+        project.export(out)
+    _show(ranking, out, limit, as_json)
+
+
+@command("explain")
+def explain(
+    project: "Project",
+    record: Annotated[str, Argument(help="A record id, DOI or PMID.")],
+    reviewer: Reviewer = None,
+    limit: Limit = 8,
+    form: Format = "table",
+    as_json: AsJson = False,
+) -> None:
+    """Show the views, words and included papers that put a record where it is.
+
+    Example: graphscreen explain r12
+    """
+    print_rows(project.explain(record, reviewer, limit), form, as_json, ("kind", "contribution", "id", "tie", "what"))
+
+
+@command("train")
+def train(
+    project: "Project",
+    out: Annotated[Path, Option(help="The file for the model: .safetensors for mmidas, .npz for multiview's prior.")],
+    folders: Folders = None,
+    model: Annotated[str, Option(help="mmidas or multiview.")] = "mmidas",
+    encoder: Encoder = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Pre-train a model across labelled reviews, for use as --model FILE.
+
+    Example: graphscreen train --out drugs.safetensors
+    """
+    result = project.train(out, folders or [], model, encoder=encoder, seed=seed)
+    report(as_json, result, f"Trained on {', '.join(result['reviews'])}. Wrote {out}.")
+
+
+@command("evaluate")
+def evaluate(
+    project: "Project",
+    folders: Folders = None,
+    protocol: Annotated[str, Option(help="active, half-split, inter-topic or fine-tune.")] = "active",
+    model: Annotated[list[str] | None, Option(help="A model; repeat it to compare each with the first.")] = None,
+    starts: Annotated[Path | None, Option(help="For active: a CSV with review, included_row and excluded_row.")] = None,
+    repeats: Annotated[int | None, Option(help="Starts, splits or cross-validations per review.")] = None,
+    reveal: Annotated[str, Option(help="For active: the label that the model sees, final or abstract.")] = "final",
+    later_citations: Annotated[
+        bool, Option("--later-citations", help="Use citations_later.csv too; it can give labels away.")
+    ] = False,
+    encoder: Encoder = None,
+    plot: Annotated[Path | None, Option(help="Draw the recall curves: .png, .svg or .pdf.")] = None,
+    jobs: Annotated[int | None, Option(help="Reviews at a time; by default one per core.", min=1)] = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Measure models on labelled reviews. An interrupted evaluation resumes.
+
+    Example: graphscreen evaluate reviews/* --protocol half-split --model multiview --model dae-ff
+    """
+    result = project.evaluate(
+        folders or [],
+        protocol,
+        model or ["multiview"],
+        starts=starts,
+        repeats=repeats,
+        reveal=reveal,
+        later_citations=later_citations,
+        encoder=encoder,
+        plot=plot,
+        jobs=jobs,
+        seed=seed,
+    )
+    if as_json:
+        return print_json(vars(result))
+    columns = ("model", "review", "wss95", "wss95_sd", "loss", "loss_sd", "auc", "wss100", "precision95", "tnr95")
+    print_table([*result.reviews, *(mean | {"review": f"mean of {mean['reviews']}"} for mean in result.means)], columns)
+    if result.comparisons:
+        print_table(result.comparisons)

@@ -1,0 +1,238 @@
+"""Commands that bring records in and take results out."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from graphscreen.cli.common import (
+    AsJson,
+    Citations,
+    Columns,
+    Encoder,
+    command,
+    note,
+    pairs,
+    print_json,
+    print_table,
+    report,
+)
+
+if TYPE_CHECKING:
+    from graphscreen.project import Project
+    from graphscreen.review.importing import Imported
+
+
+def summary(result: "Imported") -> str:
+    lines = [
+        f"Read {result.read:,} records: {result.added:,} new, {result.duplicates:,} duplicates, {result.skipped:,} skipped."
+    ]
+    lines += [f"{result.known:,} of the duplicates had been imported before."] * bool(result.known)
+    lines += [f"{result.labels:,} labels became decisions."] * bool(result.labels)
+    lines += [
+        f"Changed {one['id']} from {one['from']} to {one['to']} ({one['stage']}): {one['title'][:70]}"
+        for one in result.changed[:20]
+    ]
+    lines += [f"And {len(result.changed) - 20} more changes; --json lists all."] * (len(result.changed) > 20)
+    lines += [f"The graph has {result.links:,} links."] * bool(result.links)
+    lines += [f"{result.doubtful:,} doubtful pairs stay apart until you settle them: graphscreen duplicates"] * bool(
+        result.doubtful
+    )
+    lines += [f"{result.conflicts:,} records have decisions that disagree: graphscreen conflicts"] * bool(
+        result.conflicts
+    )
+    return "\n".join(lines)
+
+
+@command("import")
+def import_(
+    project: "Project",
+    files: Annotated[
+        list[Path] | None, Argument(help="Search exports, id lists or SYNERGY folders.", readable=False)
+    ] = None,
+    citations: Citations = None,
+    column: Columns = None,
+    database: Annotated[str, Option(help="The database that was searched, for the PRISMA diagram.")] = "",
+    date: Annotated[str, Option(help="The date of the search, as YYYY-MM-DD.")] = "",
+    new_round: Annotated[bool, Option("--new-round", help="This search updates an earlier one.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Add records and links, and merge duplicates.
+
+    Example: graphscreen import embase.ris --database Embase --date 2026-03-01
+    """
+    result = project.import_files(
+        files or [],
+        citations or [],
+        columns=pairs(column, "--column"),
+        database=database,
+        date=date,
+        new_round=new_round,
+    )
+    report(as_json, result, summary(result))
+
+
+@command("duplicates")
+def duplicates(
+    project: "Project",
+    merged: Annotated[bool, Option("--merged", help="List the merges instead.")] = False,
+    merge: Annotated[tuple[str, str] | None, Option(help="Say that two records are one.", metavar="ID ID")] = None,
+    apart: Annotated[
+        tuple[str, str] | None, Option(help="Say that two are distinct; undoes a merge.", metavar="ID ID")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the doubtful duplicates, and settle them.
+
+    Example: graphscreen duplicates --merge r12 r840
+    """
+    for two, settle in ((merge, project.merge), (apart, project.keep_apart)):
+        if two:
+            settle(*two)
+            note("Saved.")
+    found = project.duplicates(merged)
+    if as_json:
+        return print_json(found)
+    rows = [pair[side] | {"why": pair["why"] * (side == "first")} for pair in found for side in ("first", "second")]
+    print_table(rows, ("why", "id", "title", "authors", "year", "journal", "volume", "pages"))
+
+
+@command("settings")
+def settings(
+    project: "Project",
+    topic: Annotated[str | None, Option(help="What the review is about.")] = None,
+    criteria: Annotated[str | None, Option(help="The inclusion criteria.")] = None,
+    key_paper: Annotated[list[str] | None, Option(help="The DOI or PMID of a paper known to be relevant.")] = None,
+    highlight: Annotated[list[str] | None, Option(help="A keyword to highlight.")] = None,
+    reason: Annotated[list[str] | None, Option(help="A reason to offer when excluding.")] = None,
+    reviewers: Annotated[int | None, Option(help="1, or 2 for blind double screening.")] = None,
+    recall: Annotated[float | None, Option(help="The stopping test's target recall.")] = None,
+    confidence: Annotated[float | None, Option(help="The stopping test's confidence.")] = None,
+    encoder: Encoder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show or change the review's settings. Repeat an option to give a list; '' empties it.
+
+    Example: graphscreen settings --topic "Exercise to prevent falls" --key-paper 10.1000/example
+    """
+    lists = {"key_papers": key_paper, "highlights": highlight, "reasons": reason}
+    given: dict[str, Any] = {name: list(filter(None, values)) for name, values in lists.items() if values}
+    given |= {
+        "topic": topic,
+        "criteria": criteria,
+        "reviewers": reviewers,
+        "recall": recall,
+        "confidence": confidence,
+        "encoder": encoder,
+    }
+    values = vars(project.configure(**{name: value for name, value in given.items() if value is not None}))
+    values["encoder"] = project.encoder.name if project.encoder else "none"
+    report(
+        as_json,
+        values,
+        "\n".join(
+            f"{name}: {'; '.join(value) if isinstance(value, list) else value}" for name, value in values.items()
+        ),
+    )
+
+
+def _listed(counts: dict[str, Any], *names: str) -> str:
+    return ", ".join(f"{counts[name]:,} {name.replace('_', ' ')}" for name in names if counts.get(name)) or "none"
+
+
+@command("status")
+def status(project: "Project", as_json: AsJson = False) -> None:
+    """Show the counts, the graph's coverage and the stopping test.
+
+    Example: graphscreen status --json
+    """
+    state = project.status()
+    graph, decisions = (
+        state["graph"],
+        ("included", "excluded", "not_retrieved", "undecided", "maybe", "conflicts", "awaiting_second_vote"),
+    )
+    lines = [
+        f"Review: {state['review']}, in {state['project']}",
+        f"Records: {_listed(state, 'records', 'duplicates', 'doubtful_pairs')}",
+        f"Title and abstract: {_listed(state, *decisions)}",
+        f"Full text: {_listed(state['fulltext'], *decisions)}",
+        f"Graph ({graph['store']}): {_listed(graph, 'papers', 'links')}"
+        + (f", until {graph['until']}" if graph.get("until") else ""),
+    ]
+    for direction in filter(graph.get, ("references", "citers")):
+        answers = _listed(
+            graph[direction], "found", "empty", "withheld", "truncated", "not_found", "failed", "not_asked"
+        )
+        entries = f" ({_listed(graph[direction], 'links', 'unresolved')})" * bool(graph[direction]["links"])
+        lines.append(f"Crawl of records' {direction}: {answers}{entries}")
+    for pair in state["agreement"]:
+        kappa = "undefined" if pair["kappa"] is None else f"{pair['kappa']:.2f}"
+        lines.append(f"Agreement of {' and '.join(pair['reviewers'])}: kappa {kappa} on {pair['overlap']:,} records")
+    report(as_json, state, "\n".join([*lines, f"Stopping test: {state['stopping']['message']}"]))
+
+
+@command("export")
+def export(
+    project: "Project",
+    out: Annotated[Path, Option(help="A .csv, .tsv, .xlsx or .ris file.")],
+    log: Annotated[bool, Option("--log", help="Write the log of decisions instead.")] = False,
+    ranks: Annotated[bool, Option(help="Rank the undecided records first.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Write every unique record, with its decisions and rank.
+
+    Example: graphscreen export --out screened.xlsx
+    """
+    count = project.export_log(out) if log else project.export(out, ranks)
+    report(as_json, {"rows": count, "file": out}, f"Wrote {count:,} rows to {out}.")
+
+
+@command("report")
+def write_report(
+    project: "Project",
+    out: Annotated[Path, Option(help="The page; the diagram goes beside it as .svg.")] = Path("report.html"),
+    as_json: AsJson = False,
+) -> None:
+    """Write the PRISMA 2020 diagram, the recall curve and a methods paragraph.
+
+    Example: graphscreen report --out report.html
+    """
+    result = project.report(out)
+    report(as_json, result, f"Wrote {' and '.join(result['files'])}.")
+
+
+@command("pack")
+def pack(project: "Project", out: Annotated[Path, Option(help="The zip file to write.")]) -> None:
+    """Pack the project into one file, for backup or for a colleague.
+
+    Example: graphscreen pack --out review.zip
+    """
+    project.pack(out)
+    report(False, None, f"Wrote {out}.")
+
+
+@command("unpack")
+def unpack(project: "Project", file: Annotated[Path, Argument(help="A file made by pack.")]) -> None:
+    """Make a project from a packed one.
+
+    Example: graphscreen unpack review.zip --project my-copy
+    """
+    project.unpack(file)
+    report(False, None, f"Unpacked into {project.path}.")
+
+
+@command("merge")
+def merge(
+    project: "Project",
+    file: Annotated[Path, Argument(help="A colleague's packed copy of this project.")],
+    reviewer: Annotated[
+        str | None, Option(help="The name for their decisions; by default the names in the file.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add a colleague's decisions.
+
+    Example: graphscreen merge from-ben.zip --reviewer Ben
+    """
+    result = project.merge_decisions(file, reviewer)
+    report(as_json, result, f"Added {result['added']:,} decisions. {result['conflicts']:,} records are in conflict.")

@@ -1,0 +1,195 @@
+"""Commands that record decisions."""
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from graphscreen.cli.common import AsJson, Format, Reviewer, Stage, command, note, print_rows, printable, report
+from graphscreen.errors import InputError
+from graphscreen.review.votes import EXCLUDE, FULLTEXT, INCLUDE, MAYBE, NOT_RETRIEVED, VERDICTS
+
+if TYPE_CHECKING:
+    from graphscreen.project import Project
+
+_KEYS = {"i": INCLUDE, "e": EXCLUDE, "m": MAYBE, "x": NOT_RETRIEVED}
+_UNDO = "undo"
+
+
+@command("decide")
+def decide(
+    project: "Project",
+    words: Annotated[
+        list[str],
+        Argument(metavar="ID... DECISION", help="Records, then include, exclude, maybe, not-retrieved or undo."),
+    ],
+    stage: Stage = "abstract",
+    reason: Annotated[str, Option(help="Why it is excluded.")] = "",
+    text: Annotated[str, Option("--note", help="A note.")] = "",
+    reviewer: Reviewer = None,
+    adjudicate: Annotated[bool, Option("--adjudicate", help="Settle a conflict; both votes stay in the log.")] = False,
+    offered_by: Annotated[
+        str | None, Option(help="The model that put the record forward, for the stopping test.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Record a decision. `decide undo` takes back your last one.
+
+    Example: graphscreen decide r12 exclude --reason "Wrong population"
+    """
+    verdicts = [word.lower() for word in words if word.lower() in (*VERDICTS, _UNDO)]
+    records = [word for word in words if word.lower() not in verdicts]
+    if len(verdicts) != 1 or not (records or verdicts == [_UNDO]):
+        raise InputError(
+            f"Give the records and one of {', '.join(VERDICTS)} or undo, as in: graphscreen decide r12 include"
+        )
+    if verdicts == [_UNDO]:
+        done = [project.undo(record, reviewer=reviewer) for record in records] or [project.undo(reviewer=reviewer)]
+        report(as_json, done, "\n".join(f"{one['id']}: {one['undone']} is undone." for one in done))
+    else:
+        done = project.decide(
+            records,
+            verdicts[0],
+            reviewer=reviewer,
+            stage=stage,
+            reason=reason,
+            note=text,
+            adjudicate=adjudicate,
+            offered_by=offered_by,
+        )
+        clash = ", but another vote disagrees: graphscreen conflicts"
+        report(
+            as_json,
+            done,
+            "\n".join(f"{one['id']}: {one['verdict']} is saved{clash * (one['state'] == 'conflict')}." for one in done),
+        )
+    project.publish()
+
+
+@command("conflicts")
+def conflicts(project: "Project", form: Format = "table", as_json: AsJson = False) -> None:
+    """List the records whose votes disagree. `decide --adjudicate` settles one.
+
+    Example: graphscreen conflicts --json
+    """
+    rows = project.conflicts()
+    if not (as_json or form == "json"):
+        rows = [
+            row | {"votes": [f"{vote['reviewer'] or 'imported'}: {vote['verdict']}" for vote in row["votes"]]}
+            for row in rows
+        ]
+    print_rows(rows, form, as_json, ("id", "stage", "votes", "title"))
+
+
+@command("study")
+def study(
+    project: "Project",
+    name: Annotated[str, Argument(help="The study's name; '' takes it back.")],
+    records: Annotated[list[str], Argument(help="Its reports.")],
+) -> None:
+    """Say that several records report one study, so that the PRISMA diagram counts it once.
+
+    Example: graphscreen study "Falls trial 2019" r12 r57
+    """
+    project.name_study(name, records)
+    print("Saved.")
+
+
+def _show(record: dict[str, Any], left: int) -> None:
+    source = ", ".join(str(record[name]) for name in ("journal", "year", "doi", "pmid") if name in record)
+    typer.secho(f"\n{record['id']} ({left:,} to go){'  RETRACTED' * ('retracted' in record)}", dim=True)
+    typer.secho(printable(record.get("title", "(no title)")), bold=True)
+    print(printable(f"{'; '.join(record.get('authors', [])[:6])}\n{source}".strip()))
+    print(printable(f"\n{record.get('abstract', '(no abstract)')}\n"))
+
+
+def _ask(stage: str, why: Callable[[], None]) -> tuple[str, dict[str, str]]:
+    """A key of `_KEYS`, `u` or `q`, with the reason and the note. Piped input has one answer per line."""
+    keys = (
+        "[i]nclude [e]xclude [m]aybe "
+        + "[x] not retrieved " * (stage == FULLTEXT)
+        + "[r]eason [n]ote [w]hy [u]ndo [q]uit"
+    )
+    extra: dict[str, str] = {}
+    while True:
+        print(keys, flush=True)
+        answer = (typer.getchar() if sys.stdin.isatty() else sys.stdin.readline() or "q").strip().lower()
+        key = answer[:1] if len(answer) == 1 or answer in (INCLUDE, EXCLUDE, MAYBE, _UNDO, "quit") else ""
+        if key in ("r", "n"):
+            name = "reason" if key == "r" else "note"
+            extra[name] = input(f"{name.capitalize()}: ")
+        elif key == "w":
+            why()
+        elif key in ("i", "e", "m", "u", "q") or (key == "x" and stage == FULLTEXT):
+            return key, extra
+
+
+@command("screen")
+def screen(project: "Project", stage: Stage = "abstract", reviewer: Reviewer = None) -> None:
+    """Screen in the terminal, one record at a time. Each decision is saved before the next record shows.
+
+    Example: graphscreen screen --reviewer Ana
+    """
+    from graphscreen.project.deciding import reviewer_name
+
+    who, told, again = reviewer_name(reviewer), set(), None
+    with project.screening() as session:
+        while (offer := session.next(who, stage))["id"]:
+            shown, again = again or offer["id"], None
+            for message in offer["notes"]:
+                if message not in told:
+                    told.add(message)
+                    note(message)
+            _show(project.show(shown, who), offer["left"] + offer["maybes"])
+            key, extra = _ask(stage, lambda name=shown: print_rows(session.explain(name, who), "table", False))  # type: ignore[misc]
+            if key == "q":
+                break
+            try:
+                if key == "u":
+                    again = project.undo(reviewer=who, stage=stage)["id"]
+                    continue
+                model = offer["model"] * (shown == offer["id"])
+                project.decide(
+                    shown,
+                    _KEYS[key],
+                    reviewer=who,
+                    stage=stage,
+                    reason=extra.get("reason", ""),
+                    note=extra.get("note", ""),
+                    offered_by=model,
+                )
+            except InputError as error:
+                note(str(error))
+            if stage != FULLTEXT and (test := project.stopping()).can_stop:
+                typer.secho(test.message, fg="green")
+        else:
+            print(
+                "Nothing is left for you at this stage."
+                + " See also: graphscreen conflicts" * bool(project.conflicts())
+            )
+    print(project.stopping().message)
+    project.publish()
+
+
+@command("serve")
+def serve(
+    project: "Project",
+    port: Annotated[int, Option(help="0 takes any free port.", min=0, max=65535)] = 8765,
+    host: Annotated[str, Option(help="Any address but loopback needs a token, which is then printed.")] = "127.0.0.1",
+    browser: Annotated[bool, Option(help="Open the page.")] = True,
+) -> None:
+    """Do the whole review in the browser.
+
+    Example: graphscreen serve
+    """
+    from graphscreen.web.server import serve
+
+    serve(
+        project,
+        host,
+        port,
+        browser,
+        lambda address: print(f"graphscreen is at {address} (Ctrl+C stops it)", flush=True),
+    )

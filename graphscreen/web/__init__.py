@@ -1,0 +1,1 @@
+"""The workbench in the browser: a thin layer on `Project`."""

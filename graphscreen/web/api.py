@@ -1,0 +1,230 @@
+"""The JSON routes. Each parses a request, calls `Project` and returns the result."""
+
+import io
+import tempfile
+import threading
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from flask import Blueprint, Response, abort, request, send_file
+
+from graphscreen.errors import InputError, require_choice
+from graphscreen.project import Project
+from graphscreen.project.deciding import reviewer_name
+from graphscreen.project.screening import Screening
+from graphscreen.review.review import Settings
+from graphscreen.review.votes import ABSTRACT
+from graphscreen.web.crawling import BackgroundCrawl
+
+Json = dict[str, Any]
+
+
+def _body() -> Json:
+    body = request.get_json()
+    return body if isinstance(body, dict) else abort(400, "The request needs a JSON object.")
+
+
+def _text(name: str, default: str = "") -> str:
+    value = request.args.get(name, default) if request.method == "GET" else _body().get(name, default)
+    return value if isinstance(value, str) else abort(400, f"{name} must be text.")
+
+
+def _who() -> str:
+    return reviewer_name(_text("reviewer"))
+
+
+def _stage() -> str:
+    return _text("stage", ABSTRACT)
+
+
+def _saved(field: str, folder: str) -> list[Path]:
+    """The uploads, each in a folder of its own under its own name, which the import records."""
+    paths = []
+    for upload in request.files.getlist(field):
+        name = "".join(filter(str.isprintable, (upload.filename or "").replace("\\", "/").rsplit("/", 1)[-1]))[
+            -60:
+        ].strip(". ")
+        paths.append(Path(tempfile.mkdtemp(dir=folder), name or "upload"))
+        upload.save(paths[-1])
+    return paths
+
+
+def starting(project: Project) -> Blueprint:
+    routes, crawl = Blueprint("starting", __name__), BackgroundCrawl()
+
+    @routes.get("/state")
+    def state() -> Json:
+        ready = project.has_review
+        settings = project.review.settings if ready else Settings()
+        return {
+            "reviewer": _who(),
+            "settings": vars(settings),
+            "status": project.status() if ready else None,
+            "crawl": crawl.state,
+        }
+
+    @routes.post("/import")
+    def import_files() -> Json:
+        form = request.form
+        with tempfile.TemporaryDirectory() as folder:
+            files, citations = _saved("files", folder), _saved("citations", folder)
+            columns = {name: form[f"{name}_column"] for name in ("title", "label") if form.get(f"{name}_column")}
+            search: Json = {
+                "database": form.get("database", ""),
+                "date": form.get("date", ""),
+                "new_round": "new_round" in form,
+            }
+            try:
+                return vars(project.import_files(files, citations, columns=columns, **search))
+            except InputError as error:
+                message = str(error)
+                for path in (*files, *citations):
+                    message = message.replace(str(path), path.name)
+                raise InputError(message) from error
+
+    @routes.post("/settings")
+    def configure() -> Json:
+        return vars(project.configure(**{name: value for name, value in _body().items() if name in vars(Settings())}))
+
+    @routes.get("/duplicates")
+    def duplicates() -> list[Json]:
+        return project.duplicates(_text("merged") == "yes", limit=request.args.get("limit", 20, int))
+
+    @routes.post("/duplicates")
+    def settle() -> Json:
+        (project.merge if _body().get("same") else project.keep_apart)(_text("first"), _text("second"))
+        return {}
+
+    @routes.post("/crawl")
+    def start_crawl() -> Json:
+        if _body().get("stop"):
+            crawl.stopping = True
+        else:
+            crawl.start(project, hops=_body().get("hops", 2), refresh=bool(_body().get("refresh")))
+        return crawl.state
+
+    return routes
+
+
+def screening(project: Project) -> Blueprint:
+    routes, lock = Blueprint("screening", __name__), threading.Lock()
+    sessions: list[Screening] = []
+
+    def session() -> Screening:
+        with lock:
+            if not sessions:
+                sessions.append(project.screening())
+            return sessions[0]
+
+    @routes.get("/next")
+    def next_record() -> Json:
+        offer = session().next(_who(), _stage())
+        record = offer["id"] and project.show(offer["id"], _who())
+        return offer | {"record": record, "background": session().background}
+
+    @routes.get("/record")
+    def record() -> Json:
+        return project.show(_text("id"), _who())
+
+    @routes.post("/decide")
+    def decide() -> Json:
+        given: Json = {name: _text(name) for name in ("reason", "note", "offered_by", "token")}
+        return project.decide(
+            _text("id"),
+            _text("verdict"),
+            reviewer=_who(),
+            stage=_stage(),
+            adjudicate=bool(_body().get("adjudicate")),
+            **given,
+        )[0]
+
+    @routes.post("/undo")
+    def undo() -> Json:
+        return project.undo(_text("id") or None, reviewer=_who(), stage=_stage())
+
+    @routes.post("/study")
+    def study() -> Json:
+        project.name_study(_text("study"), [_text("id")])
+        return {}
+
+    @routes.get("/explain")
+    def explain() -> list[Json]:
+        return session().explain(_text("id"), _who())
+
+    @routes.get("/stopping")
+    def stopping() -> Json:
+        return vars(project.stopping())
+
+    @routes.get("/search")
+    def search() -> Json:
+        return project.search(
+            _text("text"),
+            request.args.get("state"),
+            _stage(),
+            _who(),
+            offset=max(request.args.get("offset", 0, int), 0),
+        )
+
+    @routes.get("/conflicts")
+    def conflicts() -> list[Json]:
+        return project.conflicts()
+
+    return routes
+
+
+def exploring(project: Project) -> Blueprint:
+    routes = Blueprint("exploring", __name__)
+
+    @routes.get("/map")
+    def citation_map() -> Json:
+        graph = project.neighbourhood(
+            list(filter(None, [_text("id")])), 1, min(request.args.get("limit", 150, int), 1000), _who()
+        )
+        return {
+            "nodes": [{"id": name, **known} for name, known in graph.nodes(data=True)],
+            "links": list(graph.edges),
+            **graph.graph,
+        }
+
+    @routes.get("/related")
+    def related() -> Json:
+        return {"cocited": project.cocited(_text("id"), 8, _who()), "coupled": project.coupled(_text("id"), 8, _who())}
+
+    @routes.get("/candidates")
+    def candidates() -> list[Json]:
+        return project.candidates(20, _who())
+
+    @routes.post("/candidates")
+    def add_candidate() -> Json:
+        return vars(project.add_candidates([_text("id")], _who()))
+
+    return routes
+
+
+def reporting(project: Project) -> Blueprint:
+    routes = Blueprint("reporting", __name__)
+    writers: dict[str, Callable[[Path], object]] = dict.fromkeys(
+        ("records.csv", "records.xlsx", "records.ris"), project.export
+    )
+    writers |= {
+        "decisions.csv": project.export_log,
+        "report.html": project.report,
+        "prisma.svg": project.report,
+        "project.zip": project.pack,
+    }
+
+    @routes.get("/progress")
+    def progress() -> Json:
+        parts = project.report_parts()
+        return {"test": asdict(parts["test"])} | {name: parts[name] for name in ("methods", "diagram", "curve")}
+
+    @routes.get("/download/<name>")
+    def download(name: str) -> Response:
+        require_choice("download", name, writers)
+        with tempfile.TemporaryDirectory() as folder:
+            writers[name](path := Path(folder, name))
+            return send_file(io.BytesIO(path.read_bytes()), as_attachment=True, download_name=name)
+
+    return routes

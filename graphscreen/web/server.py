@@ -1,0 +1,61 @@
+"""The Flask application, and the server that runs it."""
+
+import logging
+import secrets
+import socket
+import webbrowser
+from collections.abc import Callable
+
+import waitress
+from flask import Flask, Response
+from werkzeug.exceptions import HTTPException
+
+from graphscreen.errors import GraphscreenError, InputError
+from graphscreen.project import Project
+from graphscreen.review.readers.source import MAX_FILE_BYTES
+from graphscreen.web import api, guard
+
+
+def create_app(project: Project, token: str | None = None) -> Flask:
+    app = Flask(__name__)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_FILE_BYTES
+    guard.protect(app, token)
+    for routes in (api.starting, api.screening, api.exploring, api.reporting):
+        app.register_blueprint(routes(project), url_prefix="/api")
+
+    @app.get("/")
+    def page() -> Response:
+        return app.send_static_file("index.html")
+
+    @app.errorhandler(GraphscreenError)
+    @app.errorhandler(OSError)
+    def explained(error: Exception) -> tuple[dict[str, str], int]:
+        return {"error": str(error)}, 400 if isinstance(error, InputError) else 503
+
+    @app.errorhandler(HTTPException)
+    def refused(error: HTTPException) -> tuple[dict[str, str | None], int]:
+        return {"error": error.description}, error.code or 500
+
+    return app
+
+
+def serve(project: Project, host: str, port: int, browser: bool, announce: Callable[[str], None]) -> None:
+    if project.has_review:
+        project.review.ledger()  # says now, not on the page, that a review must be chosen
+    token = None if host in guard.LOOPBACK else secrets.token_urlsafe(24)
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host}, port {port} ({error.strerror}). Choose another with --port."
+        ) from error
+    name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    address = f"http://{name}:{listener.getsockname()[1]}/" + (f"?token={token}" if token else "")
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    server = waitress.create_server(
+        create_app(project, token), sockets=[listener], threads=8, max_request_body_size=MAX_FILE_BYTES
+    )
+    announce(address)
+    if browser:
+        webbrowser.open(address)
+    server.run()
