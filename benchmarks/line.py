@@ -99,7 +99,8 @@ def main():
                 model = LINE(torch.from_numpy(edges), num_nodes=len(classes)).fit(per_link * edges.shape[1])
                 quality = accuracy(model().detach().numpy(), classes)
                 print(
-                    f"{name}: {per_link} per link, {per_link * edges.shape[1] / len(classes):.0f} per node: {quality:.3f}"
+                    f"{name}: {per_link} per link, {per_link * edges.shape[1] / len(classes):.0f} per "
+                    f"node: {quality:.3f}"
                 )
         return
     with tempfile.TemporaryDirectory() as folder:

@@ -101,5 +101,6 @@ def neighbourhood(
     report(
         as_json,
         result,
-        f"Wrote {result['papers']:,} of the {result['reached']:,} papers in reach, and {result['links']:,} links, to {out}.",
+        f"Wrote {result['papers']:,} of the {result['reached']:,} papers in reach, and "
+        f"{result['links']:,} links, to {out}.",
     )

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 def summary(result: "Imported") -> str:
     lines = [
-        f"Read {result.read:,} records: {result.added:,} new, {result.duplicates:,} duplicates, {result.skipped:,} skipped."
+        f"Read {result.read:,} records: {result.added:,} new, {result.duplicates:,} duplicates, "
+        f"{result.skipped:,} skipped."
     ]
     lines += [f"{result.known:,} of the duplicates had been imported before."] * bool(result.known)
     lines += [f"{result.labels:,} labels became decisions."] * bool(result.labels)

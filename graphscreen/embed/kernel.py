@@ -1,9 +1,10 @@
 """LINE's stochastic gradient descent on the CPU (Tang et al. 2015, equation 7).
 
-Memory traffic bounds this loop, so it departs from the paper's one-edge steps. Edges are sorted by source and
-drawn in runs of `RUN` neighbours, which is still uniform over edges. The edges of one source within a run form one
-mini-batch: the source row stays in registers, and each negative is applied once, weighted by the number of those
-edges. A window of independent runs shares its negatives. Threads share the weights without locks, as the authors' do.
+Done one random edge at a time, this waits for memory. So edges are sorted by source and drawn in runs of `RUN`
+neighbours, which is still uniform over edges. The edges of one source within a run form a mini-batch, and the source's
+row stays in registers. A window of independent runs draws one pool of negatives, which stays in cache, and each edge
+takes the next few from it. Letting a source's edges share their negatives would be quicker, but the noisier steps
+cost accuracy. Threads share the weights without locks, as the authors' do.
 """
 
 import numba
@@ -13,8 +14,6 @@ from graphscreen.embed.rows import add_scaled, dot, load, prefetch, store
 
 WINDOW = 128
 RUN = 8
-SHARE = 1
-SETS = RUN // SHARE
 _BLOCK = 16  # windows drawn at a time
 _AHEAD = 8  # edges between a row's prefetch and its use
 _BOUND, _STEPS = 8, 128
@@ -44,15 +43,15 @@ def _sigmoid(x: np.float32) -> np.float32:
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
 def update(vertex: np.ndarray, context: np.ndarray, edges: np.ndarray, negatives: np.ndarray, rate: np.float32) -> None:
-    """Step through `edges`; row w of `negatives` serves window w. For the first order, `context` is `vertex`."""
+    """Step through `edges`; row w of `negatives` is the pool of window w. In the first order `context` is `vertex`."""
     last = len(edges) - 1
     windows, pool = negatives.shape
-    count, turn = pool // SETS, 0
+    count = pool // RUN
+    steps = np.empty(pool, np.float32)
     for window in range(windows):
-        edge = window * WINDOW
-        end = edge + WINDOW
         following = min(window + 1, windows - 1)
-        while edge < end:
+        edge = window * WINDOW
+        while edge < (window + 1) * WINDOW:
             source, first = edges[edge, 0], edge
             before = load(vertex, source)
             after = before
@@ -63,18 +62,16 @@ def update(vertex: np.ndarray, context: np.ndarray, edges: np.ndarray, negatives
                     prefetch(vertex, edges[ahead, 0])
                 if edge % WINDOW < pool:
                     prefetch(context, negatives[following, edge % WINDOW])
+                for k in range(edge % RUN * count, (edge % RUN + 1) * count):
+                    steps[np.uint32(k)] = dot(before, load(context, negatives[window, np.uint32(k)]))
                 other = load(context, edges[edge, 1])
                 step = rate - rate * _sigmoid(dot(before, other))
                 after = add_scaled(after, step, other)
                 store(context, edges[edge, 1], add_scaled(other, step, before))
                 edge += 1
-            sets = (edge - first + SHARE - 1) // SHARE
-            weight = -rate * np.float32(edge - first) / np.float32(sets)
-            for _ in range(sets * count):
-                negative = negatives[window, turn]
-                turn = turn + 1 if turn + 1 < pool else 0
+            for k in range(first % RUN * count, (first % RUN + edge - first) * count):
+                negative, step = negatives[window, np.uint32(k)], -rate * _sigmoid(steps[np.uint32(k)])
                 other = load(context, negative)
-                step = weight * _sigmoid(dot(before, other))
                 after = add_scaled(after, step, other)
                 store(context, negative, add_scaled(other, step, before))
             store(vertex, source, after)

@@ -174,7 +174,7 @@ class LINE(nn.Module):
             count = min(size, windows - first)
             starts = random.integers(len(edges), size=(count, kernel.WINDOW // kernel.RUN))
             draws = random.integers(
-                len(self.noise), size=(count, kernel.SETS * self.num_negative_samples), dtype=np.int32
+                len(self.noise), size=(count, kernel.RUN * self.num_negative_samples), dtype=np.int32
             )
             rate = np.float32(RATE * (1 - (first + count / 2) / windows))
             kernel.train(vertex, context, edges, self.noise, starts, draws, rate)
@@ -185,7 +185,8 @@ class LINE(nn.Module):
                 progress.update(f"LINE, {order} order", done, windows)
 
     def _fit_torch(self, edges: np.ndarray, samples: int, progress: Progress) -> None:
-        # A batch sums its edges' steps, so it must be small enough for the largest hub to appear in it only a few times.
+        # A batch sums its edges' steps, so it must be small enough for the largest hub to appear in it only a few
+        # times.
         size = int(np.clip(4 * len(self.edges) // self.degree.max(), 8, 1 << 14))
         device, random = self._weight(self.orders[0]).device, np.random.default_rng(self.seed)
         optimiser = torch.optim.SGD(self.parameters(), lr=RATE)

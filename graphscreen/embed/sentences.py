@@ -65,7 +65,8 @@ class Encoder:
         """Encode what is not cached. Each chunk is saved as it is done, so an interrupted run resumes."""
         vectors = self.cached(texts)
         missing = sorted(
-            {text for text, done in zip(texts, vectors.any(axis=1)) if text and not done}, key=lambda t: (len(t), t)
+            {text for text, done in zip(texts, np.count_nonzero(vectors, axis=1)) if text and not done},
+            key=lambda t: (len(t), t),
         )
         if not missing:
             return vectors

@@ -1,4 +1,7 @@
-"""TF-IDF over words and pairs of words. Pairs are numbers, not strings, so that a large review stays small and quick."""
+"""TF-IDF over words and pairs of words.
+
+Pairs are numbers, not strings, so that a large review stays small and quick.
+"""
 
 import re
 from array import array

@@ -51,7 +51,7 @@ def screen(model: Ranker, shown: Labels, truth: np.ndarray, start: Sequence[int]
         for row in waiting:
             labels.abstract[row], labels.final[row], read[row] = shown.abstract[row], shown.final[row], True
             order.append(int(row))
-            left -= truth[row]
+            left -= int(truth[row])
         if model.incremental or len(order) >= fitted * _REFIT_GROWTH:
             scores, fitted = model.score(labels), len(order)
         unread = np.where(read, -np.inf, scores)

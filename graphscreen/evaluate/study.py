@@ -126,7 +126,10 @@ def _spread(rows: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _paired(result: Evaluation, first: str, second: str, metric: str) -> dict[str, Any] | None:
-    """Wilcoxon's signed-rank test over reviews. With one review it is over runs, which share records, so it flatters."""
+    """Wilcoxon's signed-rank test over reviews.
+
+    With one review it is over runs, which share records, so it flatters.
+    """
     from scipy.stats import wilcoxon
 
     over = "reviews" if len({row["review"] for row in result.reviews}) > 1 else "runs"

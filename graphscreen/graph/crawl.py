@@ -50,7 +50,10 @@ class Crawled:
 
 
 def is_match(record: Record, found: Record) -> bool:
-    """A service's best title match may be any paper. The year or an author must confirm it, and nothing contradict it."""
+    """A service's best title match may be any paper.
+
+    The year or an author must confirm it, and nothing contradict it.
+    """
     ours, theirs = fold(record.title), fold(found.title)
     checks = []
     if record.year and found.year:
@@ -152,7 +155,10 @@ class Crawl:
         )
 
     def _name_the_reached(self, hop: int, last: bool) -> None:
-        """PubMed and OpenAlex list bare ids. Titles are for people, years for `until`, and DOIs join papers across sources."""
+        """PubMed and OpenAlex list bare ids.
+
+        Titles are for people, years for `until`, and DOIs join papers across sources.
+        """
         dated = self.journal.get("until")
         for source in self.sources:
             if not isinstance(source, PubMed | OpenAlex) or source.name in self.result.stopped:

@@ -1,5 +1,6 @@
 """The embedded store, LadybugDB. It is rebuilt whole, from Parquet: its bulk load is its only quick and safe one."""
 
+import glob
 import json
 import shutil
 from collections.abc import Callable
@@ -112,7 +113,8 @@ class EmbeddedStore(Store):
             scratch.write_text(json.dumps(stamp | {"file": self._state()}))
 
     def _copy(self, name: str) -> str:
-        return f"COPY {name} FROM {_literal(self._folder / f'{name}.parquet')}"
+        pattern = Path(glob.escape(str(self._folder)), f"{name}.parquet")
+        return f"COPY {name} FROM {_literal(pattern)}"
 
     def load(self, journal: Journal, progress: Progress) -> None:
         self._reloads = [lambda: self.load(journal, progress)]

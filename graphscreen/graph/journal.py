@@ -181,7 +181,8 @@ class Journal:
         query = f"""SELECT best, count(*), sum(found), sum(unresolved) FROM (
             SELECT min({rank} * 10000000 - found) AS _, {rank} AS best, found, unresolved
             FROM records JOIN lookups USING (paper)
-            WHERE review = ? AND what = ? AND record IN (SELECT value FROM json_each(?)) GROUP BY record) GROUP BY best"""
+            WHERE review = ? AND what = ? AND record IN (SELECT value FROM json_each(?)) GROUP BY record
+        ) GROUP BY best"""
         coverage = {}
         for direction in DIRECTIONS:
             rows = self.db.rows(query, review, direction, json.dumps(records))

@@ -92,10 +92,13 @@ class Neo4jStore(Store):
         return outside_quotes(query, scope)
 
     def _stream(self, query: str, parameters: Row) -> Iterator[neo4j.Record]:
-        with self._explained(), self._driver.session(default_access_mode=neo4j.READ_ACCESS, fetch_size=5000) as session:
-            with session.begin_transaction() as transaction:  # never committed
-                yield from transaction.run(query, parameters)
-                transaction.rollback()
+        with (
+            self._explained(),
+            self._driver.session(default_access_mode=neo4j.READ_ACCESS, fetch_size=5000) as session,
+            session.begin_transaction() as transaction,
+        ):
+            yield from transaction.run(query, parameters)
+            transaction.rollback()
 
     def _rows(self, query: str, parameters: Row) -> list[Row]:
         return [

@@ -77,7 +77,10 @@ class Papers:
         return np.array([nodes[name] for name in names], np.int32)
 
     def identify(self, record: Record, names: Sequence[str] = (), node: int | None = None) -> int:
-        """The node of a paper, which `node` is known to be if given. Nodes that turn out to be this paper are joined."""
+        """The node of a paper, which `node` is known to be if given.
+
+        Nodes that turn out to be this paper are joined.
+        """
         names = [*record.keys, *names]
         holders = dict(self._db.rows(f"SELECT name, paper FROM names WHERE name IN {_EACH}", json.dumps(names)))
         node = None if node is None else self.root(node)

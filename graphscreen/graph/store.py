@@ -30,7 +30,7 @@ class Members:
     """A review, and a row of (node, *MEMBER_PROPERTIES) for each of its records."""
 
     name: str
-    rows: list[tuple[int, str, str | None, int | None, float | None]]
+    rows: list[tuple[Any, ...]]
 
 
 def outside_quotes(query: str, change: Callable[[str], str]) -> str:

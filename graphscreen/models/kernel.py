@@ -1,11 +1,12 @@
 """A weighted sum of dot-product kernels, one per feature block, with no matrix of all pairs."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-Matrix = np.ndarray | sparse.csr_matrix
+Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
 _DENSE_ABOVE = 1 / 16  # a sparse column that this share of the records has is cheaper to hold dense
 
 

@@ -24,9 +24,10 @@ from graphscreen.models.mmidas_views import VIEWS, views
 from graphscreen.progress import QUIET, Progress
 
 FILE_FORMAT = "graphscreen mmidas 1"
-import os
-
-E = lambda k, d: float(os.environ.get(k, d))
+# Steps, the first rate, and the noise on the inputs, in standard deviations. Without that noise the heads overfit.
+_PRETRAINING, _FINE_TUNING, _ALONE = (1200, 1e-3, 2.0), (100, 1e-3, 3.0), (100, 3e-3, 3.0)
+_AUTOENCODER_STEPS = 300
+_VIEW_DROPOUT = 0.3
 
 
 @dataclass
@@ -113,7 +114,7 @@ class MMiDaS(Ranker):
         raw, present = torch.cat(raws), torch.cat(flags)
         network = Network(widths[0], self.autoencoder == "stacked").to(self._device)
         network.fit_scale(raw, present)
-        inputs, steps = network.scale(raw), int(E("AES", 600))
+        inputs, steps = network.scale(raw), _AUTOENCODER_STEPS
         optimiser = torch.optim.Adam(network.parameters(), lr=3e-3, fused=True)
         for step, rows in enumerate(batches(len(inputs), 64, steps), 1):
             optimiser.zero_grad()
@@ -135,10 +136,10 @@ class MMiDaS(Ranker):
         present: Tensor,
         targets: Tensor,
         reviews: Tensor,
-        steps: int,
-        rate: float,
+        schedule: tuple[int, float, float],
     ) -> None:
         """Each head has its own loss, in which every review and both classes weigh the same. The encoder learns too."""
+        steps, rate, noise = schedule
         known = (targets[:, 1] != UNKNOWN).nonzero()[:, 0]
         inputs, present, targets, groups = (
             inputs[known],
@@ -146,17 +147,20 @@ class MMiDaS(Ranker):
             targets[known],
             2 * reviews[known, None] + targets[known],
         )
-        weights = [1 / torch.bincount(group)[group].float() ** E("BAL", 1) for group in groups.T]
-        optimiser = torch.optim.AdamW(network.parameters(), lr=rate, weight_decay=E("WD", 0.1), fused=True)
+        weights = [1 / torch.bincount(group)[group].float() for group in groups.T]
+        optimiser = torch.optim.AdamW(network.parameters(), lr=rate, weight_decay=0.1, fused=True)
         draws = [torch.multinomial(weight, 64 * steps, replacement=True).view(steps, 64) for weight in weights]
         for step in range(steps):
             optimiser.param_groups[0]["lr"] = rate * (1 - step / steps)
             optimiser.zero_grad()
             for head in range(2 - self.heads, 2):
                 rows = draws[head][step]
-                noisy = inputs[rows] + E("NZ", 1) / 6 * torch.randn_like(inputs[rows])
+                shown = present[rows]
+                if self.imputation:
+                    shown = shown * (torch.rand_like(shown) > _VIEW_DROPOUT)
+                noisy = inputs[rows] + noise / 6 * torch.randn_like(inputs[rows])
                 nn.functional.cross_entropy(
-                    network.heads[head](network.encode(noisy, present[rows])), targets[rows, head]
+                    network.heads[head](network.encode(noisy, shown)), targets[rows, head]
                 ).backward()
             optimiser.step()
 
@@ -174,7 +178,7 @@ class MMiDaS(Ranker):
             torch.manual_seed(self.seed)
             unlabelled = [] if any(corpus is self._corpus for corpus in corpora) else [self._corpus]
             self._network, inputs, present = self._train_autoencoder(corpora + unlabelled)
-            self._train_heads(self._network, inputs, present, targets, origin, int(E("PS", 400)), E("PR", 1e-3))
+            self._train_heads(self._network, inputs, present, targets, origin, _PRETRAINING)
         self.trained_on_, self._space, self._inputs = [corpus.name for corpus in corpora], "".join(spaces), None
         self._encoder = self._corpus.sentences.encoder if self._corpus.sentences and self.text == "transformer" else ""
         self._seen = np.unique(np.concatenate([paper_marks(corpus.records) for corpus in corpora]))
@@ -201,8 +205,7 @@ class MMiDaS(Ranker):
                     *self._inputs,
                     self._targets(labels),
                     one_review,
-                    int(E("FS", 100)),
-                    E("FR", 1e-3) * (1 if self.trained_on_ else 3),
+                    _FINE_TUNING if self.trained_on_ else _ALONE,
                 )
         with torch.no_grad():
             shared = network.encode(*self._inputs)

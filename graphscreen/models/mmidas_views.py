@@ -14,7 +14,8 @@ _TERMS = 8
 # MeSH headings for who was studied and how. Every review has them, so they name no topic.
 _GENERIC = re.compile(
     r"Humans|Animals|Male|Female|Mice|Rats|(Young )?Adult|Middle Aged|Aged.*|Adolescent|Child.*|Infant.*|Pregnancy"
-    r"|.* (Studies|Method|Factors?|as Topic|Outcome|Index)|Dose-Response.*|Drug (Administration|Therapy).*|Administration.*"
+    r"|.* (Studies|Method|Factors?|as Topic|Outcome|Index)|Dose-Response.*|Drug (Administration|"
+    r"Therapy).*|Administration.*"
     r"|Placebos|.*Questionnaires|Prognosis|United States"
 )
 

@@ -77,7 +77,7 @@ class Prior:
             ):
                 names.append(corpus.name)
                 weights.append(found)
-                seen.append(paper_marks([Record(title=corpus.records[row].title) for row in rows]))
+                seen.append(paper_marks([Record(title=corpus.records[row].title) for row in rows.tolist()]))
         table = np.array(weights, np.float16).reshape(len(names), -1 if names else len(vocabulary)).T
         seen_by = np.repeat(np.arange(len(seen), dtype=np.int16), list(map(len, seen)))
         words, sentences = np.split(table, [len(vocabulary)])

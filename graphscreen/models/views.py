@@ -92,7 +92,7 @@ def _topic(corpus: Corpus, terms: Terms) -> Block:
     if corpus.sentences and corpus.sentences.topic.any():
         near = corpus.sentences.vectors @ corpus.sentences.topic
         likeness.append((near - np.median(near)).clip(0))
-    mean = np.mean([values / max(values.max(), 1e-6) for values in likeness], axis=0, dtype=np.float32)
+    mean = np.array([values / max(values.max(), 1e-6) for values in likeness], np.float32).mean(axis=0)
     return Block("topic", "topic", mean[:, None], int(np.count_nonzero(mean)), mean)
 
 

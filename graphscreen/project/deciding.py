@@ -53,7 +53,7 @@ class Deciding(Workspace):
         offered_by: str | None = None,
         token: str = "",
     ) -> list[dict[str, str]]:
-        """Save a verdict (`include`, `exclude`, `maybe` or `not-retrieved`) on disk, and return the records' new states.
+        """Save a verdict (`include`, `exclude`, `maybe` or `not-retrieved`) on disk, and return the new states.
 
         `adjudicate` settles a conflict; the votes stay in the log. `offered_by` names the model that put the record
         forward, which lets the stopping test count it; by default that holds for the top of the last ranking. A call
@@ -167,7 +167,10 @@ class Deciding(Workspace):
         limit: int = 50,
         offset: int = 0,
     ) -> dict[str, Any]:
-        """Records with all the words of `text` in their fields or notes, the last decided first. `state` `""` is unscreened."""
+        """Records with all the words of `text` in their fields or notes, the last decided first.
+
+        `state` `""` is unscreened.
+        """
         require_choice("stage", stage, STAGES)
         words = fold(text).split()
         index = self.review.words() if words else {}

@@ -118,7 +118,7 @@ class Exploring(Graphing):
         known = [*self._record_at(), *seeds, *(node for (node,) in self.journal.db.stream(nameless))]
         found = candidates(pairs, len(self.journal.papers), seeds, known, _at_least_one(limit))
         name = {node: row["id"] for node, row in self.describe(seeds).items()}
-        rows = [
+        rows: list[Row] = [
             {"paper": one.paper, "score": round(one.score, 3)}
             | {tie: [name[s] for s in getattr(one, tie)] for tie in _TIES}
             for one in found
@@ -129,7 +129,10 @@ class Exploring(Graphing):
         ]
 
     def add_candidates(self, papers: Sequence[str], reviewer: str | None = None) -> Imported:
-        """Add papers of the graph to the review, as found by citation searching. The next crawl fetches their abstracts."""
+        """Add papers of the graph to the review, as found by citation searching.
+
+        The next crawl fetches their abstracts.
+        """
         from graphscreen.review.readers import Entry, Reading
 
         nodes, present = dict.fromkeys(map(self.node, papers)), self._record_at()
@@ -146,7 +149,10 @@ class Exploring(Graphing):
     def neighbourhood(
         self, papers: Sequence[str] = (), hops: int = 1, limit: int = 500, reviewer: str | None = None
     ) -> "networkx.DiGraph":
-        """The papers, or else the includes, and those most tied to them. The graph's `reached` counts all that were in reach."""
+        """The papers, or else the includes, and those most tied to them.
+
+        The graph's `reached` counts all that were in reach.
+        """
         import networkx
 
         from graphscreen.graph.surroundings import neighbourhood

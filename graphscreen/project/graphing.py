@@ -170,7 +170,10 @@ class Graphing(Workspace):
         return saved["links"]
 
     def to_data(self) -> "Data":
-        """The graph for PyTorch Geometric. A node's number is its `Paper.id`; `record_node` has the review's records."""
+        """The graph for PyTorch Geometric.
+
+        A node's number is its `Paper.id`; `record_node` has the review's records.
+        """
         import torch
         from torch_geometric.data import Data
 
@@ -186,7 +189,10 @@ class Graphing(Workspace):
     def embed(
         self, samples: int | None = None, threads: int | None = None, seed: int = 0, fresh: bool = False
     ) -> dict[str, Any]:
-        """LINE vectors for the graph. They start from the last ones, unless `fresh`; nothing is done if they are current."""
+        """LINE vectors for the graph.
+
+        They start from the last ones, unless `fresh`; nothing is done if they are current.
+        """
         journal, path = self.synced_journal(), self.derived / "line.npz"
         with self._lock("line"):
             version, saved = journal.links_version, load_arrays(path, "version", "space", "identity")

@@ -49,7 +49,8 @@ class Intake(Workspace):
             date = Date.fromisoformat(date).isoformat() if date else ""
         except ValueError:
             raise InputError(f"{date!r} is not a date. Write it as YYYY-MM-DD.") from None
-        paths, readings = as_paths(files), []
+        paths = as_paths(files)
+        readings: list[Reading] = []
         for path in paths:
             self.progress.update("Reading files", len(readings), len(paths))
             readings.append(read(path, columns))
@@ -88,7 +89,10 @@ class Intake(Workspace):
         return links
 
     def configure(self, **changes: Any) -> Settings:
-        """Change the review's `Settings`. `encoder`, a sentence encoder's name or folder or `"none"`, holds for the project."""
+        """Change the review's `Settings`.
+
+        `encoder`, a sentence encoder's name or folder or `"none"`, holds for the project.
+        """
         if "key_papers" in changes:
             if bad := [name for name in changes["key_papers"] if not ids.key(name)]:
                 raise InputError(f"The key paper {bad[0]!r} is no DOI, PMID, PMCID or OpenAlex id.")

@@ -71,7 +71,10 @@ class Modelling(Graphing):
         return None if name == NO_ENCODER else Encoder(name, self.derived)
 
     def material(self, uses: frozenset[str], wait: bool = True, review: Review | None = None) -> Material:
-        """With `wait` it embeds and encodes what is missing. Without, it takes what is there and fails on nothing derived."""
+        """With `wait` it embeds and encodes what is missing.
+
+        Without, it takes what is there and fails on nothing derived.
+        """
         keys = self.key_nodes() if review is None and self.review.settings.key_papers else []
         review = review or self.review
         records, settings, notes = self.records(review=review), review.settings, []

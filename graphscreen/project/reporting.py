@@ -56,7 +56,10 @@ class Reporting(Ranks):
             return stopping.test(review.ledger(), last or 0, settings.recall, settings.confidence)
 
     def status(self) -> dict[str, Any]:
-        """Counts, the graph's coverage and the stopping test. The top-level decisions are those on title and abstract."""
+        """Counts, the graph's coverage and the stopping test.
+
+        The top-level decisions are those on title and abstract.
+        """
         review = self.review
         with review.lock:
             book = review.ledger()
@@ -111,7 +114,10 @@ class Reporting(Ranks):
             return {}
 
     def export(self, out: PathLike, ranks: bool = True) -> int:
-        """Write every unique record, as CSV, TSV, Excel or RIS, and return their number. Ranks are brought up to date."""
+        """Write every unique record, as CSV, TSV, Excel or RIS, and return their number.
+
+        Ranks are brought up to date.
+        """
         from graphscreen.review import ris, table, writers
 
         path, review = self.check_destination(out), self.review
@@ -126,7 +132,9 @@ class Reporting(Ranks):
         return len(lines)
 
     def report_parts(self) -> dict[str, Any]:
-        """The PRISMA counts (`flow`), the `diagram` and the `curve` as SVG, the stopping `test`, and the `methods` text."""
+        """The PRISMA counts (`flow`), the `diagram` and the `curve` as SVG, the stopping `test`, and the
+        `methods` text.
+        """
         from graphscreen.report import diagram, methods
         from graphscreen.review import prisma
 

@@ -94,7 +94,7 @@ class Research(Modelling):
             graph, encoded = corpus.citations, corpus.sentences
             decided = Corpus(
                 corpus.name,
-                [corpus.records[row] for row in rows],
+                [corpus.records[row] for row in rows.tolist()],
                 corpus.topic,
                 graph and replace(graph, nodes=graph.nodes[rows], vectors=graph.vectors[rows]),
                 encoded and replace(encoded, vectors=encoded.vectors[rows]),
@@ -105,7 +105,10 @@ class Research(Modelling):
         return reviews, numbers
 
     def _cut_at_search(self, reviews: list[Labelled], numbers: list[list[int]], one_graph: bool, seed: int) -> None:
-        """A later crawl holds the published review, which cites its includes. Only papers from before the search stay."""
+        """A later crawl holds the published review, which cites its includes.
+
+        Only papers from before the search stay.
+        """
         journal, years = self.synced_journal(), []
         for review, labelled in zip(self.reviews(), reviews):
             searched = max((int(search["date"][:4]) for search in review.imports()), default=9999)

@@ -123,7 +123,10 @@ class Screening:
         return built.by_reviewer[own], labels, built.by_reviewer[own].score(labels), book
 
     def next(self, reviewer: str, stage: str = ABSTRACT) -> dict[str, Any]:
-        """The `id` of the best record that the reviewer has not voted on, or None. Maybes come last, the oldest first."""
+        """The `id` of the best record that the reviewer has not voted on, or None.
+
+        Maybes come last, the oldest first.
+        """
         require_choice("stage", stage, STAGES)
         with self._lock:
             built = self._current()
@@ -157,7 +160,10 @@ class Screening:
         }
 
     def explain(self, record: str, reviewer: str | None = None, limit: int = 8) -> list[dict[str, Any]]:
-        """The parts of a record's score. The rows of kind `view` add up to the `total`; words and papers are parts of those."""
+        """The parts of a record's score.
+
+        The rows of kind `view` add up to the `total`; words and papers are parts of those.
+        """
         number = self.project.number(record)
         with self._lock:
             built = self._current(improve=False)

@@ -48,11 +48,14 @@ class Sharing(Workspace):
         """Write the records, decisions, settings and crawl journal of all reviews to one zip file."""
         if Path(out).resolve() in (self.db.path.resolve(), self.journal.db.path.resolve()):
             raise InputError(f"{out} is part of the project. Choose another name.")
-        with atomic(out) as scratch, tempfile.TemporaryDirectory(dir=scratch.parent) as folder:
-            with zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                for database in (self.journal.db, self.db):  # the journal first, so that it is never ahead
-                    database.copy_to(copy := Path(folder, database.path.name))
-                    archive.write(copy, copy.name)
+        with (
+            atomic(out) as scratch,
+            tempfile.TemporaryDirectory(dir=scratch.parent) as folder,
+            zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        ):
+            for database in (self.journal.db, self.db):  # the journal first, so that it is never ahead
+                database.copy_to(copy := Path(folder, database.path.name))
+                archive.write(copy, copy.name)
 
     def unpack(self, pack: PathLike) -> None:
         """Make this project, which must not exist yet, from a packed one. It uses the embedded store."""
@@ -102,7 +105,8 @@ class Sharing(Workspace):
             }
             if clash := next((one for one in added if (book.kept[one.record], one.stage, one.reviewer) in own), None):
                 raise InputError(
-                    f"Both copies have decisions by {clash.reviewer} on the same records, and one would replace the other. "
+                    f"Both copies have decisions by {clash.reviewer} on the same records, and one would "
+                    "replace the other. "
                     "Give the colleague's name with --reviewer."
                 )
             ledger.append(self.db, review.id, added)

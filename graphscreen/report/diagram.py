@@ -34,8 +34,11 @@ def _rows(branch: Branch) -> list[tuple[list[str], list[str]]]:
     return [
         (
             _n("Records identified", branch.identified) + _each(branch.sources),
-            ["Removed before screening:", *_n("Duplicate records", branch.duplicates)]
-            + _n("Not screened by a person", branch.not_screened, always=False),
+            [
+                "Removed before screening:",
+                *_n("Duplicate records", branch.duplicates),
+                *_n("Not screened by a person", branch.not_screened, always=False),
+            ],
         ),
         (
             _n("Records screened", branch.screened),

@@ -37,7 +37,8 @@ def _citation_search(imports: list[dict[str, Any]], crawls: list[dict[str, Any]]
     sentences = []
     for direction, words in _DIRECTIONS.items():
         asked = [
-            f"{INDEXES[one['source']]} ({one['papers']:,} papers, {' to '.join(dict.fromkeys((one['first'], one['last'])))})"
+            f"{INDEXES[one['source']]} ({one['papers']:,} papers, "
+            f"{' to '.join(dict.fromkeys((one['first'], one['last'])))})"
             for one in crawls
             if one["direction"] == direction
         ]
@@ -48,8 +49,10 @@ def _citation_search(imports: list[dict[str, Any]], crawls: list[dict[str, Any]]
     if added:
         seeds = len({seed for one in added for seed in one["details"]["seeds"]})
         sentences.append(
-            f"For citation searching, {seeds:,} included records served as seeds. Papers were ranked by backward and forward "
-            f"citation, co-citation and bibliographic coupling with the seeds, and {sum(one['records'] for one in added):,} "
+            f"For citation searching, {seeds:,} included records served as seeds. Papers were ranked by "
+            "backward and forward "
+            "citation, co-citation and bibliographic coupling with the seeds, and "
+            f"{sum(one['records'] for one in added):,} "
             f"were added for screening ({_listed(sorted({one['date'] for one in added}))})."
         )
     return sentences
@@ -68,7 +71,8 @@ def _screening(book: Ledger, test: Stopping, flow: Flow) -> list[str]:
     for pair in book.agreement(ABSTRACT):
         if pair["kappa"] is not None:
             sentences.append(
-                f"Cohen's kappa was {pair['kappa']:.2f} on the {pair['overlap']:,} records that a pair of reviewers both screened."
+                f"Cohen's kappa was {pair['kappa']:.2f} on the {pair['overlap']:,} records that a pair of "
+                "reviewers both screened."
             )
     if models:
         sentences.append(
@@ -76,8 +80,10 @@ def _screening(book: Ledger, test: Stopping, flow: Flow) -> list[str]:
         )
     if test.remaining and test.can_stop:
         sentences.append(
-            f"The hypergeometric test of Callaghan and Müller-Hansen (2020) rejected a recall below {test.recall * 100:g}% "
-            f"with {test.confidence * 100:g}% confidence (p = {test.p_value:.3f}); the remaining {test.remaining:,} records were not screened."
+            "The hypergeometric test of Callaghan and Müller-Hansen (2020) rejected a recall below "
+            f"{test.recall * 100:g}% "
+            f"with {test.confidence * 100:g}% confidence (p = {test.p_value:.3f}); the remaining "
+            f"{test.remaining:,} records were not screened."
         )
     elif test.remaining:
         sentences.append(

@@ -48,7 +48,8 @@ def append(db: Database, review: int, decisions: Iterable[Decision]) -> None:
     now = datetime.now(UTC).isoformat(timespec="seconds")
     names = Decision._fields[:-1]
     db.execute_many(
-        f"INSERT INTO decisions (review, {', '.join(names)}) VALUES (?{', ?' * len(names)}) ON CONFLICT (uuid) DO NOTHING",
+        f"INSERT INTO decisions (review, {', '.join(names)}) VALUES (?{', ?' * len(names)}) ON CONFLICT "
+        "(uuid) DO NOTHING",
         ((review, *one._replace(uuid=one.uuid or uuid.uuid4().hex, at=one.at or now)[:-1]) for one in decisions),
     )
 

@@ -18,7 +18,8 @@ _ADDED = re.compile(
 )
 # "Erratum: ...", and the original's reference that Web of Science and Embase put after an erratum's title.
 _ERRATUM = re.compile(
-    r"^\W*(?:errat(?:um|a)|corrigend(?:um|a)|addendum|(?:author|publisher) correction|correction(?! of\b))(?: to| for)?\b"
+    r"^\W*(?:errat(?:um|a)|corrigend(?:um|a)|addendum|(?:author|publisher) correction|correction(?! "
+    r"of\b))(?: to| for)?\b"
     r"|\(vol\.? \d+,? pg.*|\([^()]{1,200}\(\d{4}\),? \d+.*\)\W*$|\b(?:erratum|corrigendum)\W*$",
     re.I,
 )
@@ -29,7 +30,25 @@ _REMARK = re.compile(
 _NUMBER = re.compile(r"\d+|\b(?:[ivx]{1,4}|one|two|three|four|first|second|third)\b|(?<=\bpart )[a-e]\b")
 _AS_DIGITS = dict(
     zip(
-        ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "one", "two", "three", "four", "first", "second", "third"],
+        [
+            "i",
+            "ii",
+            "iii",
+            "iv",
+            "v",
+            "vi",
+            "vii",
+            "viii",
+            "ix",
+            "x",
+            "one",
+            "two",
+            "three",
+            "four",
+            "first",
+            "second",
+            "third",
+        ],
         ["1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "1", "2", "3", "4", "1", "2", "3"],
     )
 )

@@ -41,7 +41,7 @@ class Flow:
 def flow(review: Review, book: Ledger) -> Flow:
     """A record that a database found counts there, even if citation searching found it first."""
     imports, branches = {one["id"]: one for one in review.imports()}, {DATABASE: Branch(), CITATIONS: Branch()}
-    origin = {}
+    origin: dict[int, str] = {}
     for number, batch in review.db.rows("SELECT id, import FROM records WHERE review = ?", review.id):
         search = imports[batch]
         branch = branches[origin.setdefault(number, search["origin"])]

@@ -35,7 +35,7 @@ class Settings:
             require_choice("setting", name, cls.__dataclass_fields__)
             kind = type(getattr(cls(), name))
             if not isinstance(value, (int, float) if kind is float else kind) or (
-                kind is list and not all(isinstance(v, str) for v in value)
+                isinstance(value, list) and not all(isinstance(v, str) for v in value)
             ):
                 raise InputError(f"The setting {name} takes a {kind.__name__}, not {value!r}.")
         settings = cls(**values)
@@ -149,7 +149,10 @@ class Review:
         return self._words[1]
 
     def with_id(self, kind: str, value: str) -> list[int]:
-        query = "SELECT id FROM records JOIN contents USING (id) WHERE review = ? AND instr(fields, ?) AND json_extract(fields, ?) = ?"
+        query = (
+            "SELECT id FROM records JOIN contents USING (id) WHERE review = ? AND instr(fields, ?) AND "
+            "json_extract(fields, ?) = ?"
+        )
         return [number for (number,) in self.db.rows(query, self.id, json.dumps(value), f"$.{kind}", value)]
 
     def imports(self) -> list[dict[str, Any]]:
@@ -176,7 +179,9 @@ class Review:
             ledger.append(self.db, self.id, [one._replace(covers=members) for one, members in zip(decisions, covers)])
 
     def undo(self, reviewer: str, record: int | None = None, stage: str | None = None) -> Decision:
-        """Take back the reviewer's last decision, or their last on `record`; there, an imported label counts as theirs."""
+        """Take back the reviewer's last decision, or their last on `record`; there, an imported label counts as
+        theirs.
+        """
         with self.lock, self.db.writing():
             book = self._refreshed()
             for last in reversed(book.log if record is None else book.history.get(record, [])):

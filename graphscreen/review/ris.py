@@ -43,7 +43,7 @@ def _fields(line: Line) -> Iterator[tuple[str, object]]:
         if field not in present and (value := getattr(line.record, field)):
             value = f"https://openalex.org/{value}" if field == "openalex" else value
             yield from ((tag, one) for one in (value if isinstance(value, list) else [value]))
-    label = exported_labels(str(line.own["abstract_decision"]), str(line.own["fulltext_decision"]), one_stage=True)[1]
+    label = exported_labels(str(line.own["decision_abstract"]), str(line.own["decision_fulltext"]), one_stage=True)[1]
     yield "N1", _ASREVIEW[label]
     ours = line.own | {"rank": line.rank, "score": line.score}
     yield from (("N1", f"graphscreen {name}: {value}") for name, value in ours.items() if value)

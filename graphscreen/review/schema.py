@@ -17,7 +17,9 @@ CREATE TABLE records (
 );
 CREATE TABLE contents (id INTEGER PRIMARY KEY, fields TEXT NOT NULL);
 CREATE TABLE originals (id INTEGER PRIMARY KEY, fields TEXT NOT NULL);
-CREATE TABLE reference_lists (id INTEGER PRIMARY KEY, record INTEGER NOT NULL, names TEXT NOT NULL, cites TEXT NOT NULL);
+CREATE TABLE reference_lists (
+    id INTEGER PRIMARY KEY, record INTEGER NOT NULL, names TEXT NOT NULL, cites TEXT NOT NULL
+);
 CREATE TABLE pairs (
     review INTEGER NOT NULL, first INTEGER NOT NULL, second INTEGER NOT NULL,
     state TEXT NOT NULL,  -- "merged", "doubtful" or "apart"

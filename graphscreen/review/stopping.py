@@ -88,9 +88,15 @@ def test(book: Ledger, last_import: int, recall: float, confidence: float) -> St
     elif p is None:
         message = "No test yet: it needs records screened in the model's order. Imported labels have no known order."
     elif can_stop:
-        message = f"You may stop: with {confidence * 100:g}% confidence you have found at least {target} in this search (p = {p:.3f})."
+        message = (
+            f"You may stop: with {confidence * 100:g}% confidence you have found at least {target} in this "
+            f"search (p = {p:.3f})."
+        )
     else:
-        message = f"Keep screening: it is too early to say that you have found {target} (p = {p:.2f}; stop below {1 - confidence:.2g})."
+        message = (
+            f"Keep screening: it is too early to say that you have found {target} (p = {p:.2f}; stop below "
+            f"{1 - confidence:.2g})."
+        )
     if can_stop and unresolved:
         message += f" {unresolved} marked maybe or in conflict still need a decision."
     return Stopping(recall, confidence, found, remaining, unresolved, len(run), since, p, can_stop, message)

@@ -25,7 +25,7 @@ BIBLIOGRAPHIC = {
 }
 OWN = (
     "graphscreen_id",
-    *(f"{stage}_{what}" for stage in STAGES for what in ("decision", "reason", "note")),
+    *(f"{what}_{stage}" for stage in STAGES for what in ("decision", "reason", "note")),
     "study",
     "found_in",
     "duplicates",
@@ -122,7 +122,7 @@ def table(found: list[Line]) -> tuple[list[str], list[dict[str, Cell]]]:
     in_tables = {name for line, row in zip(found, rows) if line.format == "table" for name in row}
     early = [name for name in theirs if name in in_tables and _MEANING.get(plain(name)) == "abstract_label"]
     late = [name for name in theirs if name in in_tables and _MEANING.get(plain(name)) == "final_label"]
-    two_stages = bool(early) or any(line.own["fulltext_decision"] for line in found)
+    two_stages = bool(early) or any(line.own["decision_fulltext"] for line in found)
     early = early or ["label_abstract_screening"] * two_stages
     late = late if "label_included" in late else [*late, "label_included"]
     covered = {
@@ -143,7 +143,7 @@ def table(found: list[Line]) -> tuple[list[str], list[dict[str, Cell]]]:
         # Where the file kept the two stages apart, an include at the first is not yet a final one.
         one_stage = not any(name in row for name in early)
         labels = exported_labels(
-            str(line.own[f"{ABSTRACT}_decision"]), str(line.own[f"{FULLTEXT}_decision"]), one_stage
+            str(line.own[f"decision_{ABSTRACT}"]), str(line.own[f"decision_{FULLTEXT}"]), one_stage
         )
         for names, label in zip((early, late), labels):
             row.update({name: label for name in names if name not in row or not _same_label(row[name], label)})

@@ -69,7 +69,10 @@ class Source(ABC):
         return self.halving(list(papers), ask)
 
     def halving(self, nodes: list[int], ask: Callable[[list[int]], list[Answer]]) -> Iterator[list[Answer]]:
-        """Ask for all; where the service rejects that, for each half. A paper that fails alone is left for next time."""
+        """Ask for all; where the service rejects that, for each half.
+
+        A paper that fails alone is left for next time.
+        """
         try:
             answers = ask(nodes)
             self._failures = 0

@@ -103,7 +103,10 @@ class SemanticScholar(Source):
             return [Answer(node, NOT_FOUND) for node in nodes if node not in heads]
 
         def lists(nodes: list[int]) -> list[Answer]:
-            """The cap is silent, and is shared by the batch. A list that is shorter than its count gets no answer here."""
+            """The cap is silent, and is shared by the batch.
+
+            A list that is shorter than its count gets no answer here.
+            """
             fields = tuple(f"{nested}.{name}" for name in _BRIEF)
             replies = self._batch({node: _ids(own[node])[0] for node in nodes}, fields)
             whole = {node: reply[nested] for node, reply in replies.items() if nested in reply}

@@ -4,12 +4,19 @@ A field's sources are tried in order, and the first that yields a value wins. Na
 punctuation. Vendors differ only here; `interpret.py` is the same for all.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+
+# Per field, the pattern that splits a value into a list; of several, the first that is found in it.
+Separators = Mapping[str, str | tuple[str, ...]]
 
 
 @dataclass(frozen=True)
 class From:
-    """A tag or column. `pattern` picks the value out of it, and `when` is a (tags, pattern) that the record must match."""
+    """A tag or column.
+
+    `pattern` picks the value out of it, and `when` is a (tags, pattern) that the record must match.
+    """
 
     name: str
     pattern: str = ""
@@ -19,10 +26,10 @@ class From:
 @dataclass(frozen=True)
 class Dialect:
     fields: dict[str, list[From]]
-    separators: dict[str, str] = field(default_factory=dict)  # patterns that split one value into a list
+    separators: Separators = field(default_factory=dict)
 
 
-def _dialect(separators: dict[str, str] | None = None, **fields: str | list[str | From]) -> Dialect:
+def _dialect(separators: Separators | None = None, **fields: str | list[str | From]) -> Dialect:
     listed = {name: sources.split("|") if isinstance(sources, str) else sources for name, sources in fields.items()}
     return Dialect(
         {name: [From(s) if isinstance(s, str) else s for s in sources] for name, sources in listed.items()},
@@ -145,7 +152,7 @@ ENDNOTE_XML = _dialect(
     notes="notes|research-notes",
 )
 BIBTEX = _dialect(
-    {"authors": r"\s+and\s+", "keywords": "[;,]", "references": r";\s|(?<=\.)\n"},
+    {"authors": r"\s+and\s+", "keywords": (";", ","), "references": r";\s|(?<=\.)\n"},
     title="title",
     abstract="abstract",
     authors="author",
@@ -163,7 +170,7 @@ BIBTEX = _dialect(
     notes="note|annote",
 )
 TABLE = _dialect(
-    {"authors": r";|\sand\s|\||\n|(?<=[A-Z.]),\s(?=\S+(?: \S+)* [A-Z][A-Z.-]*(?:,|$))"}
+    {"authors": (r"[;|]", r"\sand\s", r"\n", r"(?<=[A-Z.]),\s(?=[^,]{1,60} [A-Z][A-Z.-]*(?:,|$))")}
     | dict.fromkeys(("mesh", "keywords", "types"), r"[;|\n]")
     | {"references": r";\s|\||\n|;(?=\d{3}-|W\d|https?:|10\.)"},
     title="title|article title|primary title|title primary|document title|item title|display name|paper title|ti|t1",

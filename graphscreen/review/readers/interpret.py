@@ -69,8 +69,11 @@ class _Lookup:
 
     def several(self, field: str) -> list[str]:
         values = self.values(field)
-        if separator := self.dialect.separators.get(field):
-            values = [part for value in values for part in re.split(separator, value)]
+        patterns = self.dialect.separators.get(field, ())
+        for pattern in [patterns] if isinstance(patterns, str) else patterns:
+            if any(re.search(pattern, value) for value in values):
+                values = [part for value in values for part in re.split(pattern, value)]
+                break
         return list(filter(None, map(squeeze, values)))
 
     def id(self, kind: str) -> str:

@@ -45,7 +45,7 @@ def exported_labels(abstract: str, fulltext: str, one_stage: bool) -> tuple[str,
 
 def _from_own_export(own: Callable[[str], str], early: str | None, late: str | None) -> dict[str, str]:
     """The decision columns count, unless somebody has since edited a label beside them."""
-    stages = {stage: verdict(own(f"{stage}_decision")) for stage in STAGES}
+    stages = {stage: verdict(own(f"decision_{stage}")) for stage in STAGES}
     written = [exported_labels(stages[ABSTRACT], stages[FULLTEXT], one_stage) for one_stage in (True, False)]
     if early and early != verdict(written[0][0]):
         stages = {ABSTRACT: early, FULLTEXT: ""}
@@ -64,7 +64,7 @@ def votes(early: str | None, late: str | None, notes: str, own: Callable[[str], 
         stages = _from_own_export(own, early, late)
         return [
             Vote(
-                stage, said, "", own(f"{stage}_reason"), own(f"{stage}_note"), said != verdict(own(f"{stage}_decision"))
+                stage, said, "", own(f"reason_{stage}"), own(f"note_{stage}"), said != verdict(own(f"decision_{stage}"))
             )
             for stage, said in stages.items()
             if said

@@ -42,7 +42,10 @@ def _split(text: str, separator: str, before: int, quoting: bool = True) -> list
                 raise too_many()
     except csv.Error as error:
         if "field limit" in str(error):
-            cause = f"a cell is longer than {MAX_FIELD_CHARACTERS:,} characters, the limit, or a quotation mark is not closed"
+            cause = (
+                f"a cell is longer than {MAX_FIELD_CHARACTERS:,} characters, the limit, or a quotation mark "
+                "is not closed"
+            )
         elif separator == "\t" and quoting:  # Web of Science and others write quotation marks as they are
             return _split(text, separator, before, quoting=False)
         else:
@@ -73,7 +76,10 @@ def sheet_rows(data: bytes, rate: Rate) -> tuple[list[list[str]], int] | None:
         ):
             raise InputError("it unpacks to more than 2 GB, the limit. Save it as CSV")
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
     except (InputError, KeyboardInterrupt):
         raise
     except BaseException as error:  # calamine reports some damage as a Rust panic, which is no Exception

@@ -59,11 +59,11 @@ def _blocks(text: str, syntax: Syntax, warnings: list[str]) -> Iterator[list[str
             block = [syntax.start + line.lstrip()[2:], *(block if any(x[:2] in ("TI", "T1") for x in block) else [])]
             started = True
         elif tag == "ER":
-            if block and (started or len(block) > 1):
+            if started or sum(bool(tagged(one)) for one in block) > 1:
                 count += 1
                 yield block if started else [f"{syntax.start}  - ", *block]
             block, started = [], False
-        elif started or tag:
+        elif started or tag or block:
             block.append(line)
     if started:
         if syntax.ends:

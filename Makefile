@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test lint
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable .
+	touch $@
+
+.venv/developing: .venv/installed
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]'
+	touch $@
+
+# The tests open exports in the real ASReview, which pins libraries of its own.
+.venv/asreview/installed: .venv/installed
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/asreview
+	$(BIN)/uv pip install --quiet --python .venv/asreview/bin/python asreview==3.0.8
+	touch $@
+
+demo: .venv/installed
+	@echo "An invented review of exercise against falls: 240 records, some of them screened."
+	$(BIN)/graphscreen run examples/search.csv --citations examples/citations.csv --offline --encoder none \
+		--project build/demo --out build/ranked.csv
+
+test: .venv/developing .venv/asreview/installed
+	sh tests/system-packages.sh
+	$(BIN)/python -m pytest
+
+lint: .venv/developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports

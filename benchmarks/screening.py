@@ -1,0 +1,147 @@
+"""The default model against ASReview's results, from ASReview's own starts, with the ablations and the stopping
+test.
+"""
+
+import argparse
+import csv
+from collections import defaultdict
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from benchmarks.common import data, has_links, review_folders
+from graphscreen import Project
+from graphscreen.evaluate import protocols
+from graphscreen.evaluate.protocols import Protocol
+from graphscreen.evaluate.study import read_starts
+from graphscreen.graph import edges
+from graphscreen.models import multiview
+from graphscreen.review.stopping import p_value
+
+USES = frozenset({"citations", "sentences"})
+GROUPS = {
+    "links": [f.name for f in review_folders() if has_links(f)],
+    "no links": [f.name for f in review_folders() if not has_links(f)],
+    "Cohen": [f.name for f in review_folders("cohen/*")],
+    "other fields": [f.name for f in review_folders() if f.parent.name != "cohen"],
+}
+
+
+def asreview():
+    runs = defaultdict(list)
+    with open(data() / "asreview.csv") as file:
+        for row in csv.DictReader(file):
+            runs[row["review"]].append((float(row["loss"]), float(row["wss95"])))
+    return {name: np.mean(found, axis=0) for name, found in runs.items()}
+
+
+def _runs(review, spec, protocol, constants):
+    for name, values in constants.items():
+        getattr(multiview, name).update(values)
+    return protocols.run(protocol, spec, review, [])
+
+
+def simulate(reviews, spec="multiview", reveal="final", constants=None):
+    """(loss, WSS@95) per review."""
+    protocol = Protocol(reveal=reveal, starts=read_starts(data() / "asreview.csv"))
+    largest = sorted(reviews, key=lambda review: -len(review.corpus))
+    results = Parallel(-1, max_nbytes=None, batch_size=1)(
+        delayed(_runs)(one, spec, protocol, constants or {}) for one in largest
+    )
+    return {runs[0]["review"]: np.mean([(run["loss"], run["wss95"]) for run in runs], axis=0) for runs in results}
+
+
+def show(name, result):
+    means = {
+        group: np.mean([result[one] for one in names], axis=0)
+        for group, names in GROUPS.items()
+        if set(names) <= set(result)
+    }
+    print(
+        f"{name}:",
+        "; ".join(f"{group} loss {loss:.4f}, WSS@95 {wss:.3f}" for group, (loss, wss) in means.items()),
+        flush=True,
+    )
+
+
+def headline(reviews):
+    theirs, ours = asreview(), simulate(reviews)
+    early = simulate([review for review in reviews if review.corpus.name in GROUPS["Cohen"]], reveal="abstract")
+    for name in sorted(ours):
+        figures = [*theirs[name], *ours[name], *early.get(name, ())]
+        print(f"| {name} | {'yes' * (name in GROUPS['links'])} |", " | ".join(f"{value:.3f}" for value in figures), "|")
+    for name, result in (("ASReview", theirs), ("graphscreen", ours), ("abstract-stage labels", early)):
+        show(name, result)
+
+
+def ablation(reviews):
+    for left_out in ("text", "sentences", "neighbours", "line", "neighbours+line", "mesh", "types", "year", "prior"):
+        show(f"without {left_out}", simulate(reviews, f"multiview:without={left_out}"))
+    show("fixed weights", simulate(reviews, "multiview:adapt=no"))
+
+
+def second_hop(graph, seed):
+    """Ten new links per neighbour, in its own direction, with hubs that a tenth of all papers cite."""
+    random, own = np.random.default_rng(seed), edges.marked(graph.nodes, graph.num_nodes)
+    citing, cited = graph.edge_index
+    parts = [graph.edge_index]
+    for near, backward in ((cited[own[citing] & ~own[cited]], True), (citing[own[cited] & ~own[citing]], False)):
+        near = np.repeat(np.unique(near), 10)
+        far = graph.num_nodes + (float(2 * graph.num_nodes) ** random.random(len(near))).astype(int) - 1
+        parts.append(np.stack([near, far] if backward else [far, near]))
+    return edges.unpack(edges.distinct(edges.pack(np.hstack(parts)))), 3 * graph.num_nodes, [graph.nodes]
+
+
+def denser(reviews):
+    project, folders = Project(), [folder for folder in review_folders() if has_links(folder)]
+    later = project.labelled_folders(folders, USES, later=True)
+    show("with citations_later.csv", simulate(later))
+    for review in later:
+        project._attach([review], second_hop(review.corpus.citations, 0), 0)
+    show("and a generated second hop", simulate(later))
+
+
+def _stops(review, starts):
+    """Per screening: the recall and the share left unread when the test first allows stopping."""
+    found, truth = [], review.labels.final.astype(int)
+    for run in protocols.run(Protocol(repeats=starts, seed=1), "multiview", review, []):
+        order, size = truth[run["order"]], len(truth)
+        read = next(n for n in range(3, size + 1) if p_value(order[2:n], int(order[:n].sum()), size - n, 0.95) < 0.05)
+        found.append((order[:read].sum() / order.sum(), 1 - read / size))
+    return review.corpus.name, np.array(found)
+
+
+def stopping(reviews):
+    results = dict(Parallel(-1, max_nbytes=None)(delayed(_stops)(review, 10) for review in reviews))
+    for name, found in [*sorted(results.items()), ("All", np.vstack(list(results.values())))]:
+        print(
+            f"| {name} | {(found[:, 0] < 0.95).sum()} of {len(found)} | {found[:, 0].min():.3f} | "
+            f"{found[:, 1].mean():.0%} |"
+        )
+
+
+def weights(reviews, candidates=12):
+    """For each review, take the settings that are best on the other 21, among the defaults and random others."""
+    random, names = np.random.default_rng(0), ("WEIGHTS", "LEANINGS", "NOISE")
+    tried = [{name: dict(getattr(multiview, name)) for name in names}]
+    for _ in range(candidates):
+        tried.append(
+            {name: {key: value * 2 ** random.uniform(-1, 1) for key, value in tried[0][name].items()} for name in names}
+        )
+    results = [simulate(reviews, constants=constants) for constants in tried]
+    for number, result in enumerate(results):
+        show(f"settings {number}", result)
+    for title, pool in (("chosen leaving the review out", results), ("the same without the defaults", results[1:])):
+        show(
+            title,
+            {name: min(pool, key=lambda r, own=name: sum(r[n][0] for n in r if n != own))[name] for name in results[0]},
+        )
+
+
+PARTS = {part.__name__: part for part in (headline, ablation, denser, stopping, weights)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="+", choices=PARTS)
+    for part in parser.parse_args().parts:
+        PARTS[part](Project().labelled_folders(review_folders(), USES))

@@ -1,0 +1,200 @@
+import json
+from urllib.parse import urlsplit
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from examples.invent import invent, write
+from graphscreen.web.server import create_app
+from tests.support.browser import CHROMIUM, chromium, serving
+from tests.support.files import cli, read_csv, write_csv
+from tests.support.services import PMID, Services
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("Chromium is not installed")
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a page in a browser profile of its own. Script errors and requests to other hosts fail the test."""
+    faults, contexts = [], []
+
+    def page_at(address, reviewer=None):
+        contexts.append(browser.new_context())
+        page = contexts[-1].new_page()
+        page.set_default_timeout(60_000)
+        page.on("pageerror", faults.append)
+        page.on(
+            "request",
+            lambda request: urlsplit(request.url).netloc == urlsplit(address).netloc or faults.append(request.url),
+        )
+        if reviewer:
+            page.add_init_script(f"localStorage.reviewer = {json.dumps(reviewer)}")
+        page.goto(address)
+        return page
+
+    yield page_at
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+def shown(page):
+    return page.locator("[data-record]").get_attribute("data-record")
+
+
+def press(page, key):
+    """Returns the record that the key was pressed on, once another has replaced it."""
+    name = shown(page)
+    page.keyboard.press(key)
+    expect(page.locator("[data-record]")).not_to_have_attribute("data-record", name)
+    return name
+
+
+def test_a_review_from_upload_to_export(visit, project, tmp_path):
+    rows, links = invent(60, labelled=0)
+    search, citations = write(tmp_path / "files", rows, links)
+    with serving() as (_, address):
+        page = visit(address)
+        page.locator("[name=files]").set_input_files(write_csv("bad.csv", [{"title": "A", "included": "dunno"}]))
+        expect(page.locator(".notice.bad")).to_contain_text("Nothing was imported. bad.csv: row 2")
+        page.locator("[name=files]").set_input_files(
+            [search, write_csv("second.csv", [rows[0], rows[1] | {"doi": "10.5555/other"}])]
+        )
+        expect(page.get_by_text("1 duplicate merged. 1 doubtful pair")).to_be_visible()
+        page.get_by_role("button", name="Same report").click()
+        expect(page.get_by_text("60 unique records")).to_be_visible()
+        page.locator("[name=citations]").set_input_files(citations)
+        expect(page.get_by_text("Links", exact=True)).to_be_visible()
+        for label, text in (
+            ("Topic", "balance training and falls"),
+            ("Inclusion criteria", "Trials only"),
+            ("Keywords", "falls"),
+            ("Reasons", "Wrong age"),
+        ):
+            page.get_by_label(label).fill(text)
+        page.get_by_role("button", name="Save").click()
+        expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
+        page.get_by_role("link", name="Start screening").click()
+        expect(page.locator("h1 mark")).to_have_text("falls")
+        expect(page.get_by_text("Trials only")).to_be_visible()
+        page.keyboard.press("n")
+        page.keyboard.type("i mean it\n")
+        first, second, third = press(page, "i"), press(page, "1"), press(page, "i")
+        press(page, "u")
+        assert shown(page) == third
+        expect(page.locator(".chips").first).to_be_visible()
+        page.get_by_role("link", name="Full text").click()
+        expect(page.locator("[data-record]")).to_have_attribute("data-record", first)
+        press(page, "i")
+        page.get_by_role("link", name="Records").click()
+        page.get_by_label("Search").fill("wrong age")
+        expect(page.locator("a.row")).to_have_count(1)
+        page.locator("a.row").click()
+        assert press(page, "m") == second
+        page.get_by_role("link", name="Map", exact=True).click()
+        expect(page.locator(".canvas canvas").first).to_be_visible()
+        page.get_by_role("button", name="Add to the review").first.click()
+        expect(page.get_by_text("Added")).to_be_visible()
+        page.goto(f"{address}#map?id={first}")
+        expect(page.get_by_text("Sharing its references")).to_be_visible()
+        page.get_by_role("link", name="Progress").click()
+        expect(page.locator("svg").last).to_contain_text("citation searching")
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Records, CSV").click()
+        out = {row["graphscreen_id"]: row for row in read_csv(download.value.path())}
+    assert len(out) == 61 and (out[first]["decision_fulltext"], out[first]["note_abstract"]) == ("include", "i mean it")
+    assert (out[second]["decision_abstract"], out[third]["decision_abstract"]) == ("maybe", "")
+
+
+def test_the_crawl_is_watched_and_flags_a_retraction(visit, add, monkeypatch):
+    add([{"pmid": PMID + 1}])
+    with Services([(1, 2), (2, 3)]) as services:
+        services.retracted = {1}
+        for name, value in services.environment.items():
+            monkeypatch.setenv(name, value)
+        with serving() as (_, address):
+            page = visit(f"{address}#start")
+            page.get_by_role("button", name="Start the crawl").click()
+            expect(page.get_by_text("The crawl is complete.")).to_be_visible()
+            page.get_by_role("link", name="Start screening").click()
+            expect(page.get_by_text("has been retracted")).to_be_visible()
+
+
+def test_two_browsers_and_a_command_line_work_at_once(visit, project, example):
+    project.configure(reviewers=2)
+    before = len(project.log())
+    with serving() as (_, address):
+        ana, ben = visit(address, "Ana"), visit(address, "Ben")
+        name = press(ana, "i")
+        ben.goto(f"{address}#screen?id={name}")
+        ben.reload()
+        assert shown(ben) == name and not ben.locator(".votes li").count()
+        press(ben, "e")
+        cli("decide", shown(ana), "maybe", "--reviewer", "Cy")
+        assert json.loads(cli("cypher", "MATCH (:Paper)-[r:IN_REVIEW]->() RETURN count(r) AS n", "--json").stdout) == [
+            {"n": 240}
+        ]
+        ana.get_by_role("link", name="Conflicts").click()
+        expect(ana.get_by_text("on the 1 record that both screened")).to_be_visible()
+        ana.get_by_role("button", name="Include").click()
+        expect(ana.get_by_text("No conflicts")).to_be_visible()
+    assert len(project.log()) == before + 4 and project.show(name)["stages"]["abstract"]["state"] == "include"
+
+
+def test_a_killed_server_loses_nothing_and_the_page_says_what_was_not_saved(visit, project, example):
+    with serving() as (server, address):
+        page = visit(address)
+        saved = [press(page, "e") for _ in range(3)]
+        server.kill()
+        server.wait()
+        waiting = shown(page)
+        page.keyboard.press("i")
+        expect(page.get_by_role("alert")).to_contain_text("not saved")
+        assert shown(page) == waiting
+    assert [one["id"] for one in project.log()[-3:]] == saved
+
+
+def test_markup_shows_as_text(visit, project, add):
+    markup = "<img src=x onerror=alert(1)><b>bold</b>"
+    add([{"title": markup, "abstract": markup}], database=markup)
+    project.configure(criteria=markup, highlights=["<b>", "(("])
+    project.decide("r1", "maybe", note=markup, reviewer=markup)
+    with serving() as (_, address):
+        for place in ("screen?id=r1", "records", "start", "progress"):
+            page = visit(f"{address}#{place}")
+            expect(page.locator("main")).to_contain_text(markup)
+            assert not page.locator("main img").count()
+
+
+def test_foreign_hosts_and_other_sites_are_refused(project, example):
+    decision, own = {"id": "r1", "verdict": "include"}, {"X-Graphscreen": "1"}
+    before = project.log()
+    with serving() as (_, address):
+        assert address.startswith("http://127.0.0.1:") and httpx.get(f"{address}api/state").status_code == 200
+        assert httpx.get(f"{address}api/state", headers={"Host": "elsewhere.example"}).status_code == 403
+        assert (
+            httpx.get(f"{address}api/download/records.csv", headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
+        )
+        for headers in ({}, own | {"Origin": "http://elsewhere.example"}, own | {"Origin": "null"}):
+            assert httpx.post(f"{address}api/decide", json=decision, headers=headers).status_code == 403
+        for body in ([], decision | {"id": 5}, decision | {"verdict": "x"}):
+            assert httpx.post(f"{address}api/decide", json=body, headers=own).status_code == 400
+    assert project.log() == before
+
+
+def test_any_other_address_needs_the_token(project, example):
+    with serving("--host", "127.0.0.2") as (_, address):
+        assert "?token=" in address
+    client = create_app(project, "sesame").test_client()
+    assert [
+        client.get(path).status_code for path in ("/", "/api/state", "/?token=wrong", "/?token=sesame", "/api/state")
+    ] == [403, 403, 403, 302, 200]

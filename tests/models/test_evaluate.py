@@ -1,0 +1,111 @@
+import json
+import random
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
+
+from graphscreen import Project
+from graphscreen.errors import ModelError
+from graphscreen.evaluate import protocols
+from graphscreen.evaluate.metrics import measure
+from graphscreen.evaluate.protocols import PROTOCOLS, without_shared
+from tests.support.files import cli, read_csv, write_csv
+
+
+def test_metrics_on_cases_worked_by_hand():
+    assert measure([1, 0, 1, 0, 0, 1, 0, 0, 0, 0]) == pytest.approx(
+        {"wss95": 0.35, "wss100": 0.4, "precision95": 0.5, "tnr95": 4 / 7, "auc": 17 / 21, "loss": 4 / 21}
+    )
+    assert measure([1] * 19 + [0] * 80 + [1]) == pytest.approx(
+        {"wss95": 0.76, "wss100": 0, "precision95": 1, "tnr95": 1, "auc": 0.95, "loss": 0.05}
+    )
+
+
+@given(st.lists(st.integers(0, 1)).filter(lambda labels: len(set(labels)) == 2))
+def test_auc_is_scikit_learns(labels):
+    assert measure(labels)["auc"] == pytest.approx(roc_auc_score(labels, -np.arange(len(labels))))
+
+
+@pytest.mark.parametrize(
+    ("protocol", "model"),
+    [*((name, "multiview") for name in PROTOCOLS), ("fine-tune", "mmidas"), ("half-split", "dae-ff:architecture=2")],
+)
+def test_shuffled_labels_score_at_chance(folders, tmp_path, protocol, model):
+    for seed, folder in enumerate(folders):
+        rows = read_csv(folder / "records.csv")
+        random.Random(seed).shuffle(rows)
+        shutil.copytree(folder, tmp_path / folder.name)  # the includes come first, as in some public sets
+        write_csv(
+            tmp_path / folder.name / "records.csv",
+            [row | {"label_included": int(at < 60)} for at, row in enumerate(rows)],
+        )
+    result = Project().evaluate([tmp_path / folder.name for folder in folders], protocol, [model], repeats=2, jobs=1)
+    assert result.means[0]["reviews"] == 3 and result.means[0]["auc"] == pytest.approx(0.5, abs=0.08)
+
+
+def test_the_command_gives_orders_a_paired_test_and_a_plot(folders):
+    labels = [int(row["label_included"]) for row in read_csv(folders[0] / "records.csv")]
+    start = [labels.index(1), labels.index(0)]
+    write_csv("starts.csv", [{"review": "review0", "included_row": start[0], "excluded_row": start[1]}])
+    done = cli(
+        "evaluate",
+        *folders[:2],
+        "--starts",
+        "starts.csv",
+        "--model",
+        "multiview",
+        "--model",
+        "bow",
+        "--plot",
+        "recall.png",
+        "--json",
+    )
+    result = json.loads(done.stdout)
+    for run in result["runs"]:
+        assert run["order"][:2] == start and sorted(run["order"]) == list(range(160))
+        assert run["loss"] == measure([labels[row] for row in run["order"]])["loss"]
+    assert result["runs"][0]["views"]["neighbours"] == 160 and result["comparisons"][0]["against"] == "multiview"
+    assert "review1 has no figure" in done.stderr and Path("recall.png").stat().st_size
+
+
+def test_a_review_with_too_few_includes_gets_no_number(tmp_path):
+    write_csv(tmp_path / "records.csv", [{"title": f"Study {n}", "label_included": int(n == 0)} for n in range(9)])
+    with pytest.raises(ModelError, match="1 included"):
+        Project().evaluate([tmp_path], "half-split")
+
+
+def test_an_interrupted_evaluation_resumes(folders, monkeypatch):
+    ran, run = [], protocols.run
+
+    def counted(protocol, spec, review, others):
+        ran.append(review.corpus.name)
+        if len(ran) == 3:
+            raise KeyboardInterrupt
+        return run(protocol, spec, review, others)
+
+    monkeypatch.setattr(protocols, "run", counted)
+    with pytest.raises(KeyboardInterrupt):
+        Project().evaluate(folders, "half-split", ["bow"], jobs=1)
+    assert len(Project().evaluate(folders, "half-split", ["bow"], jobs=1).runs) == 30 and len(ran) == 4
+
+
+def test_shared_papers_leave_the_training_set(reviews):
+    reviews[1].corpus.records[5] = reviews[0].corpus.records[9]
+    assert np.flatnonzero(without_shared(reviews[1:2], reviews[0])[0].labels.latest == -1).tolist() == [5]
+
+
+def test_a_saved_model_is_dropped_where_it_has_seen_the_review(folders):
+    Project().train("model.safetensors", folders[:1], "mmidas:views=document")
+    runs = Project().evaluate(folders[:2], "half-split", ["model.safetensors"], repeats=1, jobs=1).runs
+    assert [run["dropped_pretraining"] for run in runs] == [True, False]
+
+
+def test_a_projects_graph_is_cut_at_its_search(project, add):
+    add([{"pmid": n, "title": "Same", "year": 2005, "label_included": int(n % 4 == 0)} for n in range(1, 41)])
+    project.import_files(citations=write_csv("links.csv", [{"citing": 99, "cited": n} for n in range(4, 41, 4)]))
+    assert project.evaluate(protocol="half-split", jobs=1).runs[0]["views"]["neighbours"] == 0

@@ -1,0 +1,104 @@
+import random
+
+import pytest
+
+from benchmarks.duplicates import score
+from graphscreen.record import Record
+from graphscreen.review.matching import compare, profile
+
+TITLE = "Effect of balance training on falls in older women"
+BASE = {"title": TITLE, "authors": ["Smith, J.", "Lee, K."], "year": 2010, "journal": "Journal of Ageing Research"}
+PLACE = {"volume": "12", "issue": "3", "pages": "101-109"}
+
+
+def outcome(left, right):
+    found = compare(profile(Record(**left)), profile(Record(**right)))
+    assert (found and found[0]) == (compare(profile(Record(**right)), profile(Record(**left))) or [None])[0]
+    return found and found[0]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"title": TITLE.upper() + ".", "authors": ["J Smith", "K Lee"], "journal": "J Ageing Res", "pages": "101-9"},
+        {"title": f"[{TITLE}]. [German]"},
+        {"title": TITLE + ".[Erratum appears in J Ageing Res. 2011;13:5]"},
+        {"volume": "", "issue": "", "pages": "", "year": 2009},
+    ],
+)
+def test_variants_of_one_report_merge(change):
+    assert outcome(BASE | PLACE, BASE | PLACE | change) == "merged"
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        (BASE | PLACE | {"pmid": "1"}, BASE | PLACE | {"pmid": "2"}),
+        (BASE | PLACE | {"doi": "10.1/a"}, BASE | PLACE | {"doi": "10.1/b"}),
+        (BASE | PLACE, BASE | {"title": f"Erratum: {TITLE}"}),
+        (BASE | PLACE, BASE | {"title": f"{TITLE} (vol 12, pg 101, 2010)"}),
+        (BASE | PLACE, BASE | {"types": ["Conference Abstract"]}),
+        (BASE | PLACE, BASE | {"volume": "11", "pages": "S44"}),
+        (BASE | {"title": f"{TITLE}: part I"}, BASE | {"title": f"{TITLE}: part II"}),
+        (BASE | {"doi": "10.1/a", "title": f"{TITLE} 1"}, BASE | {"doi": "10.1/a", "title": f"{TITLE} 2"}),
+        (BASE, BASE | {"title": TITLE.replace("women", "men")}),
+        (
+            BASE | {"title": "Outcomes of treatment for hypertension in older women"},
+            BASE | {"title": "Outcomes of treatment for hypotension in older women"},
+        ),
+        ({"title": "Chapter on hips", "doi": "10.1/book"}, {"title": "Knees and their care", "doi": "10.1/book"}),
+        ({"title": "Editorial", "year": 2010}, {"title": "Editorial", "year": 2010}),
+        ({"year": 2010}, {"year": 2010}),
+    ],
+)
+def test_distinct_reports_never_merge(left, right):
+    assert outcome(left, right) != "merged"
+
+
+@pytest.mark.parametrize(("name", "found"), [("stroke", 312), ("haematology", 120)])
+def test_labelled_sets_lose_no_study(data, name, found):
+    result = score(data / "dedupe" / name)
+    assert result["lost"] == 0 and result["found"] >= found
+
+
+def row(**more):
+    return {"title": TITLE, "authors": "Smith, J.; Lee, K.", "year": "2010", "journal": "J Ageing", **more}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_vague_record_does_not_join_two_pmids(project, add, seed):
+    rows = [row(pmid="1"), row(pmid="2"), row(pmid="")]
+    random.Random(seed).shuffle(rows)
+    assert add(rows).added == 2 and sorted(record.pmid for record in project.records().values()) == ["1", "2"]
+
+
+def test_a_merge_keeps_fields_sources_and_decisions_and_can_be_undone(project, add):
+    add([row(pmid="1", label_included="1")], "a.csv", database="PubMed")
+    result = add([row(abstract="Text", doi="10.1/a", label_included="0")], "b.csv", database="Embase")
+    shown = project.show("r2")
+    assert (result.duplicates, result.conflicts, shown["id"], shown["abstract"], shown["pmid"]) == (
+        1,
+        1,
+        "r1",
+        "Text",
+        "1",
+    )
+    project.keep_apart("r1", "r2")
+    assert [project.show(name)["stages"]["abstract"]["state"] for name in ("r1", "r2")] == ["include", "exclude"]
+    add([row(pmid="1", volume="4")], "c.csv")
+    assert project.status()["records"] == 2
+
+
+def test_a_record_that_leaves_a_merge_does_not_take_a_decision_made_on_the_other(project, add):
+    add([row(), row(volume="1"), row(pages="5")])
+    project.decide("r1", "exclude")
+    project.keep_apart("r1", "r2")
+    assert (project.status()["records"], project.show("r2")["stages"]["abstract"]["state"]) == (2, "")
+
+
+def test_doubtful_pairs_wait_for_a_person(project, add):
+    add([row(pmid="1"), row(pmid="2")])
+    (pair,) = project.duplicates()
+    project.merge(pair["first"]["id"], pair["second"]["id"])
+    assert project.duplicates() == [] and project.status()["records"] == 1
+    assert len(project.to_data().record_node) == 1
