@@ -88,21 +88,20 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--authors", help="the path of the authors' compiled `line` program")
     parser.add_argument("--grape", help="the path of a Python that has the package grape")
-    parser.add_argument("--millions", type=int, default=400, help="samples on the generated graph")
-    parser.add_argument("--curve", action="store_true", help="instead, show quality by samples per link")
+    parser.add_argument("--millions", type=int, default=200, help="samples on the generated graph")
+    parser.add_argument("--curve", action="store_true", help="instead, show quality by samples per node")
     options = parser.parse_args()
     graphs = {name: labelled(name) for name in ("dblp-tridnr", "planetoid-pubmed")}
-    large = planted(1_000_000, 10_000_000)
     if options.curve:
-        for name, (edges, classes) in {**graphs, "planted": large}.items():
-            for per_link in (5, 10, 20, 40, 80, 160, 320)[: 4 if name == "planted" else None]:
-                model = LINE(torch.from_numpy(edges), num_nodes=len(classes)).fit(per_link * edges.shape[1])
-                quality = accuracy(model().detach().numpy(), classes)
-                print(
-                    f"{name}: {per_link} per link, {per_link * edges.shape[1] / len(classes):.0f} per "
-                    f"node: {quality:.3f}"
-                )
+        generated = {"sparse": planted(100_000, 300_000), "dense": planted(20_000, 900_000)}
+        for name, (edges, classes) in (graphs | generated).items():
+            found = {}
+            for per_node in (100, 200, 400, 800, 1600):
+                model = LINE(torch.from_numpy(edges), num_nodes=len(classes)).fit(per_node * len(classes))
+                found[per_node] = round(float(accuracy(model().detach().numpy(), classes, 5000)), 3)
+            print(f"{name}, accuracy by samples per node: {found}", flush=True)
         return
+    large = planted(1_000_000, 10_000_000)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "edges.txt")
         for name, graph in graphs.items():

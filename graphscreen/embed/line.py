@@ -14,14 +14,14 @@ from graphscreen.errors import InputError, ModelError, require_choice
 from graphscreen.progress import QUIET, Progress
 
 ORDERS = {"first": ("first",), "second": ("second",), "both": ("first", "second")}
-SAMPLES_PER_LINK = 20
-MIN_SAMPLES_PER_NODE = 100
+SAMPLES_PER_NODE = 800
+MIN_SAMPLES_PER_LINK = 5
 RATE = 0.025
 
 
 def default_samples(links: int, nodes: int) -> int:
     """Samples per order. docs/figures.md has the quality curve that these come from."""
-    return max(SAMPLES_PER_LINK * links, MIN_SAMPLES_PER_NODE * nodes)
+    return max(SAMPLES_PER_NODE * nodes, MIN_SAMPLES_PER_LINK * links)
 
 
 def _table(rows: int, columns: int) -> nn.Embedding:

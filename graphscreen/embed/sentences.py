@@ -83,6 +83,7 @@ class Encoder:
         return self.cached(texts)
 
     def load(self) -> Any:
+        from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
         from sentence_transformers import SentenceTransformer
         from transformers.utils.logging import disable_progress_bar
 
@@ -90,10 +91,13 @@ class Encoder:
 
         disable_progress_bar()
         try:
-            model = SentenceTransformer(self.name, device=str(default_device()))
+            cached = Path(self.name).is_dir() or isinstance(try_to_load_from_cache(self.name, "model.safetensors"), str)
+            if not cached:  # one quick question, because the loader retries each file for minutes when offline
+                get_hf_file_metadata(hf_hub_url(self.name, "config.json"), timeout=5)
+            model = SentenceTransformer(self.name, device=str(default_device()), local_files_only=cached)
         except Exception as error:  # the hub, the file formats and the model classes each have their own
             raise ModelError(
-                f"The sentence encoder {self.name} cannot be loaded: {str(error).splitlines()[0]}"
+                f"The sentence encoder {self.name} cannot be loaded: {(str(error) or repr(error)).splitlines()[0]}"
             ) from error
         return model.to(fast_dtype(model.device))
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import neo4j
 import numpy as np
@@ -22,6 +21,13 @@ from graphscreen.progress import Progress
 _BATCH = 50_000
 _LABEL = re.compile(r":\s*(?:Paper|Review)\b")
 _BARE_NODE = re.compile(r"(?i)((?:MATCH|[\]-]->?)\s*\(\s*\w*)(?=\s*[){])|((?<!\w)\(\s*\w*)(?=\s*\)\s*<?-[\[-])")
+
+
+def check_address(uri: str) -> None:
+    if "@" in uri:
+        raise StoreError("Leave the user and password out of the address. Set NEO4J_USERNAME and NEO4J_PASSWORD.")
+    if not re.match(r"(bolt|neo4j)(\+ssc|\+s)?://", uri):
+        raise StoreError("A Neo4j address starts with bolt:// or neo4j://, as in bolt://localhost:7687.")
 
 
 def _plain(value: Any) -> Any:
@@ -47,8 +53,6 @@ class Neo4jStore(Store):
     shortest_path = "path = shortestPath((a)-[:CITES*1..8]-(b))"
 
     def __init__(self, uri: str, scope: str, lock: Path) -> None:
-        if "@" in urlsplit(uri).netloc:
-            raise StoreError("Leave the user and password out of the address. Set NEO4J_USERNAME and NEO4J_PASSWORD.")
         lock.parent.mkdir(parents=True, exist_ok=True)
         self.uri, self.label, self._lock = uri, f"Project_{scope}", FileLock(lock)
         password = os.environ.get("NEO4J_PASSWORD")

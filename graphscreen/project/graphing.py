@@ -142,6 +142,10 @@ class Graphing(Workspace):
 
     def connect(self, uri: str | None) -> dict[str, Any]:
         """Move the graph to the Neo4j server at `uri`, or with None to the embedded store."""
+        if uri:
+            from graphscreen.graph.neo4j import check_address
+
+            check_address(uri)
         if not self.exists:
             self.create()
         before, journal = self.setting("neo4j"), self.synced_journal()

@@ -48,6 +48,7 @@ class Material:
     numbers: list[int]
     key_rows: list[int]
     notes: list[str]
+    complete: bool  # whether waiting would have added nothing
 
     def __post_init__(self) -> None:
         self.row = {number: row for row, number in enumerate(self.numbers)}
@@ -99,7 +100,12 @@ class Modelling(Graphing):
             notes.append("No citation links yet: `graphscreen crawl` fetches them.")
         if "sentences" in uses:
             notes += self._add_sentences(corpus, wait)
-        return Material(corpus, list(records), key_rows, notes)
+        embedded = (
+            not corpus.citations
+            or load_arrays(self.derived / "line.npz", "version").get("version") == self.journal.links_version
+        )
+        encoded = bool(corpus.sentences) or "sentences" not in uses or not self.encoder
+        return Material(corpus, list(records), key_rows, notes, embedded and encoded)
 
     def _citations(self, nodes: np.ndarray, wait: bool) -> Citations | None:
         if wait and self.journal.counts()["links"]:

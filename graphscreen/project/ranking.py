@@ -1,8 +1,8 @@
 """Ranking a project's records, and saying why each is where it is."""
 
+import os
 import time
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,12 +21,14 @@ _RETRY_SECONDS = 3600  # before an encoder that could not be loaded is tried aga
 
 
 class Ranks(Modelling):
+    def _inputs(self) -> object:
+        return self.setting("identity"), self.review.revision, vars(self.review.settings), self.journal.version
+
     def _ranking_key(self, model: str, seed: int) -> str:
-        review, encoder = self.review, self.encoder
-        files = [path.stat().st_mtime_ns for path in (Path(model), self.derived / "line.npz") if path.is_file()]
-        last = self.db.value("SELECT max(id) FROM decisions WHERE review = ?", review.id)
-        inputs = (self.setting("identity"), review.revision, last, vars(review.settings), self.journal.version)
-        return fingerprint(version("graphscreen"), model, seed, inputs, files, encoder and encoder.name)
+        files = [os.stat(path).st_mtime_ns for path in (model, self.derived / "line.npz") if os.path.isfile(path)]
+        last = self.db.value("SELECT max(id) FROM decisions WHERE review = ?", self.review.id)
+        encoder = self.encoder and self.encoder.name
+        return fingerprint(version("graphscreen"), model, seed, self._inputs(), last, files, encoder)
 
     def ranked(self, model: str, seed: int, wait: bool) -> Saved:
         """The saved ranking if nothing has changed since, else a new one."""
@@ -43,9 +45,11 @@ class Ranks(Modelling):
         if all(book.state(number) in SETTLED for number in book.records):
             key = self._ranking_key(model, seed)
         else:
-            before = (review.revision, vars(review.settings))
+            if self.journal.has_links:
+                self.synced_journal()
+            before = self._inputs()
             material = self.material(ranker.uses, wait)
-            key = self._ranking_key(model, seed) if before == (review.revision, vars(review.settings)) else ""
+            key = self._ranking_key(model, seed) if before == self._inputs() else ""  # else it is stale already
             with review.lock:
                 book = review.ledger()
                 labels = material.labels(book)
@@ -57,9 +61,10 @@ class Ranks(Modelling):
                 material.notes.append(
                     "With no decisions and no topic this order is only a guess. Give --topic, or screen a few records."
                 )
-            lacking = "sentences" in ranker.uses and self.encoder and not material.corpus.sentences
             about |= {"views": ranker.views_, "notes": material.notes}
-            about["good_until"] = 0 if not wait else time.time() + _RETRY_SECONDS if lacking else about["good_until"]
+            about["good_until"] = (
+                0 if not wait else time.time() + _RETRY_SECONDS if not material.complete else about["good_until"]
+            )
         saved = Saved(key, about, numbers, scores)
         try:
             rankings.save(self.derived, review, saved)

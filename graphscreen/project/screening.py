@@ -1,5 +1,6 @@
 """A screening session: a model kept in memory, which follows the decisions of every process."""
 
+import math
 import threading
 import time
 from dataclasses import dataclass, field
@@ -16,7 +17,8 @@ from graphscreen.review.ledger import Ledger
 from graphscreen.review.review import record_id
 from graphscreen.review.votes import ABSTRACT, INCLUDE, MAYBE, SETTLED, STAGES
 
-_HOLD_SECONDS = 300
+_HOLD_SECONDS = 300  # for which a record that was offered to one person is kept from others
+_REST_SECONDS = 600  # between rebuilds of the model while a crawl keeps changing the graph
 
 
 class _Closed(BaseException):
@@ -54,6 +56,7 @@ class Screening:
         self._built: _Built | None = None
         self._worker: threading.Thread | None = None
         self._complete_for: object = None
+        self._improved_at = -math.inf
         self._holding: dict[str, tuple[int, float]] = {}  # the record that each reviewer was last offered, and when
 
     def __enter__(self) -> "Screening":
@@ -61,6 +64,8 @@ class Screening:
 
     def __exit__(self, *_: object) -> None:
         self._watch.closed = True
+        if self._worker:
+            self._worker.join()
 
     @property
     def background(self) -> str:
@@ -100,16 +105,16 @@ class Screening:
 
     def _current(self, improve: bool = True) -> _Built:
         if self._built is None or self._built.revision != self.review.revision:
+            inputs = self._inputs()
             self._built = self._build(self.project, self._wait)
-        if (
-            improve
-            and not self._wait
-            and not self.background
-            and self._complete_for != self._inputs()
-            and not self.project.is_crawling()
-        ):
-            self._worker = threading.Thread(target=self._improve, daemon=True)
-            self._worker.start()
+            if self._built.material.complete:
+                self._complete_for = inputs
+        if improve and not self._wait and not self.background and self._complete_for != self._inputs():
+            rested = time.monotonic() > self._improved_at + _REST_SECONDS
+            if rested or not self.project.is_crawling():
+                self._improved_at = time.monotonic()
+                self._worker = threading.Thread(target=self._improve, daemon=True)
+                self._worker.start()
         return self._built
 
     def _scored(self, built: _Built, reviewer: str | None) -> tuple[Multiview, Labels, np.ndarray, Ledger]:

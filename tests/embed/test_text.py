@@ -35,7 +35,7 @@ def test_the_real_encoder_by_name_and_from_a_folder(tmp_path, project, example):
     except ModelError as error:
         pytest.skip(str(error))
     vectors = encoder.encode(texts)
-    assert vectors[0] @ vectors[1] > 0.6 > vectors[0] @ vectors[2] and not vectors[3].any()
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3 and not vectors[3].any()
     encoder.load = None
     assert np.array_equal(encoder.encode(texts[::-1]), vectors[::-1])
     model.save(str(tmp_path / "model"))

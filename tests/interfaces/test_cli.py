@@ -88,7 +88,7 @@ def test_the_terminal_screens_and_scripts_decide(project, example):
         (["run", EXAMPLE[0], "--out", "out.pdf"], ".csv"),
         (["run", EXAMPLE[0], "--out", EXAMPLE[0]], "input files"),
         (["run", EXAMPLE[0], "--out", "out.csv", "--model", "best"], "multiview"),
-        (["connect", "http://127.0.0.1"], "Neo4j"),
+        (["connect", "no address"], "Neo4j"),
     ],
 )
 def test_a_failure_is_one_message_and_leaves_nothing(tmp_path, words, cause):

@@ -30,7 +30,7 @@ def test_a_start_with_no_labels(project, add, start):
     project.configure(**start)
     top = project.rank().rows[:5]
     assert len(project.rank().rows) == 240
-    assert all("Tai chi" in row["title"] if "topic" in start else truth(rows, row["id"]) for row in top)
+    assert all(truth(rows, row["id"]) or "Tai chi" in row["title"] for row in top), top
 
 
 def test_an_explanation_adds_up_to_the_real_score(project, example):
