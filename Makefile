@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Without compiled modules every command starts several times more slowly.
+export UV_COMPILE_BYTECODE := 1
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test lint
 

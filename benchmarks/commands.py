@@ -48,6 +48,7 @@ KEY_PRESSES = """async () => {
 def commands(size):
     write_csv("search.csv", records(size, labelled=0.1))
     write_links("links.csv", size)
+    timed_command("import", "search.csv", "--project", "warm-up")
     for name, words in COMMANDS.items():
         seconds, memory, _ = timed_command(*words.split())
         print(f"{size} records, {name}: {seconds:.2f} s, {memory:.2f} GB", flush=True)

@@ -10,8 +10,8 @@ from pathlib import Path
 from benchmarks.common import data
 from graphscreen.errors import InputError
 from graphscreen.review import duplicates, matching
-from graphscreen.review.readers import read
 from graphscreen.review.readers.links import read_citations, read_edges
+from graphscreen.review.readers.recognise import read
 
 PIECES = [
     *(bytes([sign]) for sign in b"\n\r\t\0\"',;{}<>&\\%@ \xff"),

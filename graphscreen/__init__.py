@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from graphscreen.project import Project
     from graphscreen.project.graphing import embed_edges
 
+__version__ = "0.1.0"
 __all__ = ["LINE", "GraphscreenError", "Progress", "Project", "embed_edges"]
 _HOMES = {"LINE": "embed.line", "Project": "project", "embed_edges": "project.graphing"}
 

@@ -36,3 +36,19 @@ def atomic(path: PathLike) -> Iterator[Path]:
 def fingerprint(*parts: object) -> str:
     """A short stable hash of values that JSON can hold."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:24]
+
+
+def content_of(path: Path) -> str:
+    """A hash of a file, or of the files in a folder.
+
+    One that is unreadable or too large to be an input matches nothing.
+    """
+    try:
+        if path.is_dir():
+            return fingerprint([(file.name, content_of(file)) for file in sorted(path.iterdir()) if file.is_file()])
+        if path.is_file() and path.stat().st_size <= 1 << 30:
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        pass
+    return secrets.token_hex()

@@ -48,6 +48,8 @@ def lens(text: str) -> str:
 
 def key(text: str) -> str:
     """The graph's name, such as `pmid:123`, for text that is one id of any kind."""
+    if text.isascii() and text.isdigit() and text[0] != "0" and len(text) < 10:  # the usual case, millions of times
+        return f"pmid:{text}"
     for parse in (pmid, pmcid, openalex, s2, lens):
         if value := parse(text):
             return f"{parse.__name__}:{value}"

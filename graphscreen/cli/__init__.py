@@ -10,4 +10,8 @@ from graphscreen.cli.common import app
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
+    # Typer builds every command before it parses. Leaving only the one that was asked for saves that time.
+    app.registered_commands = [
+        one for one in app.registered_commands if [one.name] == sys.argv[1:2]
+    ] or app.registered_commands
     app(prog_name="graphscreen")

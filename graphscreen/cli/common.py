@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 from typer import Option
 
+from graphscreen import __version__
 from graphscreen.errors import GraphscreenError, InputError, require_choice
 from graphscreen.progress import Progress
 
@@ -133,9 +134,7 @@ def command(name: str) -> Callable[[Command], Command]:
 
 def _version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"graphscreen {version('graphscreen')}")
+        print(f"graphscreen {__version__}")
         raise typer.Exit
 
 

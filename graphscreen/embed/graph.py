@@ -17,6 +17,11 @@ class Embedding:
     samples: int = 0  # per order, in the last training
 
 
+def crawl_samples(model: LINE) -> int:
+    """Most papers at the rim of a crawl have one link. Nobody reads their vectors, so they do not count."""
+    return default_samples(len(model.edges) // 2, int((model.degree > 1).sum()))
+
+
 def embed(
     pairs: np.ndarray,
     size: int,
@@ -29,7 +34,7 @@ def embed(
 ) -> Embedding:
     """From `earlier`, training covers the `added` links, in proportion, and the links that their ends had before."""
     model = LINE(torch.from_numpy(pairs), num_nodes=size, seed=seed)
-    full = samples or default_samples(pairs.shape[1], int((model.degree > 0).sum()))
+    full = samples or crawl_samples(model)
     only = None
     if earlier and added is not None:
         for name, table in model.weights().items():

@@ -8,13 +8,13 @@ _RANKED = """WHERE b.id <> $paper WITH b.id AS paper, count(*) AS shared
 
 def cocited(store: Store, paper: int, limit: int) -> list[Row]:
     """Papers that are cited together with this one, and by how many papers."""
-    pattern = "MATCH (a:Paper {id: $paper})<-[:CITES]-(c:Paper) WITH c MATCH (c)-[:CITES]->(b:Paper)"
+    pattern = "MATCH (a:Paper {id: $paper})<-[:CITES]-(c:Paper)-[:CITES]->(b:Paper)"
     return store.query(f"{pattern} {_RANKED}", {"paper": paper, "limit": limit})
 
 
 def coupled(store: Store, paper: int, limit: int) -> list[Row]:
     """Papers that share references with this one, and how many."""
-    pattern = "MATCH (a:Paper {id: $paper})-[:CITES]->(c:Paper) WITH c MATCH (c)<-[:CITES]-(b:Paper)"
+    pattern = "MATCH (a:Paper {id: $paper})-[:CITES]->(c:Paper)<-[:CITES]-(b:Paper)"
     return store.query(f"{pattern} {_RANKED}", {"paper": paper, "limit": limit})
 
 

@@ -41,7 +41,7 @@ class Project(Intake, Deciding, Exploring, Reporting, Research, Sharing):
         if path.resolve() in map(Path.resolve, [*sources, *as_paths(citations)]):
             raise InputError(f"{out} is one of the input files. Choose another name for the output.")
         registry.check(model)
-        imported = self.import_files(sources, citations, columns=columns)
+        imported = self.import_changed(sources, citations, columns)
         self.configure(
             **{name: value for name, value in {"topic": topic, "encoder": encoder}.items() if value is not None}
         )

@@ -133,7 +133,7 @@ class Exploring(Graphing):
 
         The next crawl fetches their abstracts.
         """
-        from graphscreen.review.readers import Entry, Reading
+        from graphscreen.review.readers.source import Entry, Reading
 
         nodes, present = dict.fromkeys(map(self.node, papers)), self._record_at()
         entries = [

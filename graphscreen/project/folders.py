@@ -12,8 +12,8 @@ from graphscreen.models.contract import UNKNOWN, Corpus, Labelled, Labels
 from graphscreen.review.votes import ABSTRACT, EXCLUDE, FULLTEXT, INCLUDE
 
 if TYPE_CHECKING:
-    from graphscreen.review.readers import Entry
     from graphscreen.review.readers.links import Links
+    from graphscreen.review.readers.source import Entry
 
 _VALUE = {INCLUDE: 1, EXCLUDE: 0}
 
@@ -27,7 +27,7 @@ class Folder:
 
 def read_folder(path: Path, later: bool, with_links: bool) -> Folder:
     """No row is merged or dropped. `later` adds `citations_later.csv`, whose links can give the labels away."""
-    from graphscreen.review.readers import read
+    from graphscreen.review.readers.recognise import read
 
     entries = read(path, keep_empty=True).entries
     votes = [{vote.stage: _VALUE.get(vote.verdict, UNKNOWN) for vote in entry.votes} for entry in entries]

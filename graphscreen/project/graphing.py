@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from graphscreen.arrays import load_arrays, save_arrays
 from graphscreen.errors import InputError, ProjectError, StoreError, require_choice
@@ -28,14 +27,16 @@ if TYPE_CHECKING:
 
 
 class Graphing(Workspace):
-    def _lock(self, name: str) -> FileLock:
+    def _lock(self, name: str) -> Any:
+        from filelock import FileLock
+
         return FileLock(self.derived / f"{name}.lock")
 
     def is_crawling(self) -> bool:
         try:
             with self._lock("crawl").acquire(timeout=0):
                 return False
-        except (Timeout, OSError):
+        except OSError:
             return True
 
     def key_nodes(self) -> list[int]:
@@ -79,7 +80,7 @@ class Graphing(Workspace):
                         journal.forget_citers()
                 services = [source() for name, source in SOURCES.items() if not sources or name in sources]
                 result = Crawl(journal, by_node, services, self.progress).run(hops, after_hop)
-        except Timeout:
+        except TimeoutError:
             raise ProjectError("Another crawl of this project is running. Wait for it to end.") from None
         for reason in result.stopped.values():
             self.progress.warn(f"{reason}. Crawl again later to go on from here.")

@@ -1,13 +1,14 @@
 """Bringing records in, and settling duplicates."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import date as Date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphscreen import ids
 from graphscreen.errors import InputError
-from graphscreen.files import PathLike
+from graphscreen.files import PathLike, content_of, fingerprint
 from graphscreen.project.workspace import Workspace
 from graphscreen.review import importing, merging
 from graphscreen.review.importing import Imported, Search
@@ -15,8 +16,8 @@ from graphscreen.review.matching import SAME
 from graphscreen.review.review import Settings, record_id
 
 if TYPE_CHECKING:
-    from graphscreen.review.readers import Reading
     from graphscreen.review.readers.links import Links
+    from graphscreen.review.readers.source import Reading
 
 Paths = PathLike | Iterable[PathLike]
 
@@ -43,7 +44,7 @@ class Intake(Workspace):
         `columns` names a file's columns by hand, as in `{"label": "Decision"}`. `database` and `date` (YYYY-MM-DD)
         say where and when the search was run, and `new_round` that it updates an earlier one.
         """
-        from graphscreen.review.readers import read
+        from graphscreen.review.readers.recognise import read
 
         try:
             date = Date.fromisoformat(date).isoformat() if date else ""
@@ -69,6 +70,24 @@ class Intake(Workspace):
         result.warnings += [warning for links in graphs.values() for warning in links.warnings]
         for warning in result.warnings:
             self.progress.warn(warning)
+        return result
+
+    def import_changed(self, files: Paths, citations: Paths, columns: Mapping[str, str] | None) -> Imported:
+        """`import_files`, but without parsing anything if the last import was of the very same bytes."""
+        given = [*as_paths(files), None, *as_paths(citations)]
+        contents = [path and content_of(path.parent if path.name == "labels.csv" else path) for path in given]
+
+        def state() -> str:
+            labelled = self.db.value("SELECT max(id) FROM decisions WHERE source != 'person'")
+            return fingerprint(
+                contents, columns, self.review.name, self.review.revision, labelled, self.journal.get("identity")
+            )
+
+        if self.has_review and (last := self.setting("last_import")) and last["state"] == state():
+            return Imported(**last["result"])
+        result = self.import_files(files, citations, columns=columns)
+        again = replace(result, added=0, duplicates=result.read, known=result.read, labels=0, changed=[], conflicts=0)
+        self._set(last_import={"state": state(), "result": vars(again)})
         return result
 
     def _read_citations(self, path: Path, readings: "list[Reading]") -> "Links":

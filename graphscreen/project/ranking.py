@@ -2,11 +2,11 @@
 
 import os
 import time
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
+from graphscreen import __version__
 from graphscreen.errors import InputError
 from graphscreen.files import fingerprint
 from graphscreen.models import registry
@@ -28,7 +28,7 @@ class Ranks(Modelling):
         files = [os.stat(path).st_mtime_ns for path in (model, self.derived / "line.npz") if os.path.isfile(path)]
         last = self.db.value("SELECT max(id) FROM decisions WHERE review = ?", self.review.id)
         encoder = self.encoder and self.encoder.name
-        return fingerprint(version("graphscreen"), model, seed, self._inputs(), last, files, encoder)
+        return fingerprint(__version__, model, seed, self._inputs(), last, files, encoder)
 
     def ranked(self, model: str, seed: int, wait: bool) -> Saved:
         """The saved ranking if nothing has changed since, else a new one."""

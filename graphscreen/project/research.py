@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from graphscreen.arrays import load_arrays, save_arrays
 from graphscreen.embed.sentences import Encoder
@@ -31,6 +30,8 @@ class Research(Modelling):
     @property
     def cache(self) -> Path:
         """For work on folders, which needs no project."""
+        from platformdirs import user_cache_path
+
         return Path(os.environ.get("GRAPHSCREEN_CACHE") or user_cache_path("graphscreen"))
 
     def _attach(self, reviews: Sequence[Labelled], graph: Graph, seed: int) -> None:
@@ -44,10 +45,11 @@ class Research(Modelling):
         if not (saved := load_arrays(path)):
             import torch
 
+            from graphscreen.embed.graph import crawl_samples
             from graphscreen.embed.line import LINE
 
             model = LINE(torch.from_numpy(pairs), num_nodes=size, seed=seed)
-            model.fit(threads=1 if pairs.shape[1] < 1_000_000 else None, progress=self.progress)
+            model.fit(crawl_samples(model), threads=1 if pairs.shape[1] < 1_000_000 else None, progress=self.progress)
             save_arrays(path, saved := {"vectors": model(torch.from_numpy(wanted)).numpy(force=True)})
         for review, own, vectors in zip(reviews, nodes, np.split(saved["vectors"], np.cumsum(list(map(len, nodes))))):
             review.corpus.citations = Citations(pairs, size, own, vectors, space) if vectors.any() else None

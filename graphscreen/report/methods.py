@@ -1,9 +1,9 @@
 """A methods paragraph that says only what the project has on record."""
 
 from collections import defaultdict
-from importlib.metadata import version
 from typing import Any
 
+from graphscreen import __version__
 from graphscreen.review.importing import CITATIONS
 from graphscreen.review.ledger import Ledger
 from graphscreen.review.prisma import Flow
@@ -75,9 +75,7 @@ def _screening(book: Ledger, test: Stopping, flow: Flow) -> list[str]:
                 "reviewers both screened."
             )
     if models:
-        sentences.append(
-            f"Records were prioritised with graphscreen {version('graphscreen')} (model: {_listed(models)})."
-        )
+        sentences.append(f"Records were prioritised with graphscreen {__version__} (model: {_listed(models)}).")
     if test.remaining and test.can_stop:
         sentences.append(
             "The hypergeometric test of Callaghan and Müller-Hansen (2020) rejected a recall below "

@@ -8,7 +8,7 @@ from graphscreen.errors import ServiceError
 from graphscreen.formats import openalex
 from graphscreen.graph.sources import OpenAlex, PubMed, SemanticScholar, pubmed, semantic_scholar
 from graphscreen.record import Record
-from graphscreen.review.readers import read
+from graphscreen.review.readers.recognise import read
 from tests.support.services import Services
 
 

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from graphscreen import ids
 from graphscreen.errors import InputError
-from graphscreen.review.readers import read, source
+from graphscreen.review.readers import source
 from graphscreen.review.readers.links import read_citations, read_edges
+from graphscreen.review.readers.recognise import read
 from tests.support.files import read_csv
 
 ROWS = [

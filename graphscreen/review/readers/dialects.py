@@ -23,7 +23,7 @@ class From:
     when: tuple[str, str] | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dialect:
     fields: dict[str, list[From]]
     separators: Separators = field(default_factory=dict)

@@ -35,6 +35,12 @@ def with_columns(dialect: Dialect, columns: Mapping[str, str]) -> Dialect:
     return Dialect(dialect.fields | named, dialect.separators)
 
 
+@lru_cache(maxsize=1024)
+def _among(dialect: Dialect, names: frozenset[str]) -> dict[str, list[From]]:
+    """The sources that a record with these names has. Most records of a file have the same names."""
+    return {field: [s for s in sources if plain(s.name) in names] for field, sources in dialect.fields.items()}
+
+
 class _Lookup:
     def __init__(self, fields: Fields, dialect: Dialect) -> None:
         self.dialect = dialect
@@ -43,11 +49,12 @@ class _Lookup:
             if sum(map(len, values)) > MAX_FIELD_CHARACTERS:
                 raise InputError(f"the field {name} is longer than {MAX_FIELD_CHARACTERS:,} characters, the limit")
             self.fields.setdefault(plain(name), []).extend(values)
+        self._sources = _among(dialect, frozenset(self.fields))
 
     def sources(self, field: str) -> Iterator[list[str]]:
         """The values under each source of the field that this record has."""
-        for source in self.dialect.fields.get(field, ()):
-            values = self.fields.get(plain(source.name))
+        for source in self._sources.get(field, ()):
+            values = self.fields[plain(source.name)]
             if not values or (source.when and not self.holds(*source.when)):
                 continue
             if source.pattern:
@@ -82,9 +89,7 @@ class _Lookup:
 
     def label(self, field: str) -> str | None:
         """The first label cell that is filled in, or None if the file has no such column."""
-        cells = [
-            cell for source in self.dialect.fields.get(field, ()) for cell in self.fields.get(plain(source.name), ())
-        ]
+        cells = [cell for source in self._sources.get(field, ()) for cell in self.fields[plain(source.name)]]
         return next(filter(str.strip, cells), "") if cells else None
 
 
