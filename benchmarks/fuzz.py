@@ -70,11 +70,11 @@ def _hung(*_):
 def fuzz(formats, going, seed, folder):
     """Yields True for each file that was read and False for each that was refused. A failing file stays in `folder`."""
     chance, originals, path = random.Random(seed), samples(formats), Path(folder, "damaged")
-    signal.signal(signal.SIGALRM, _hung)
+    signal.signal(signal.SIGPROF, _hung)
     while going():
         name, content = chance.choice(originals)
         path.write_bytes(damaged(content, chance))
-        signal.alarm(10)
+        signal.setitimer(signal.ITIMER_PROF, 10)
         try:
             if name == "links":
                 chance.choice([read_citations, read_edges])(path)
@@ -85,7 +85,7 @@ def fuzz(formats, going, seed, folder):
         except InputError:
             readable = False
         finally:
-            signal.alarm(0)
+            signal.setitimer(signal.ITIMER_PROF, 0)
         yield readable
 
 

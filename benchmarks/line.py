@@ -20,7 +20,7 @@ import sys, time
 from ensmallen import Graph, models
 graph = Graph.from_csv(edge_path=sys.argv[1], edge_list_separator=" ", edge_list_header=False, directed=True,
                        sources_column_number=0, destinations_column_number=1, verbose=False)
-graph.enable(vector_sources=True, vector_destinations=True, vector_cumulative_node_degrees=True)
+graph.enable(vector_sources=True)
 model = models.SecondOrderLINE(embedding_size=128, epochs=2, use_scale_free_distribution=True, verbose=False)
 start = time.perf_counter()
 model.fit_transform(graph)
@@ -106,6 +106,7 @@ def main():
         path = Path(folder, "edges.txt")
         for name, graph in graphs.items():
             compare(name, *graph, (1, 2), 20, options.authors, path)
+        compare("planted, 500,000 links", *planted(50_000, 500_000), (2,), 25, options.authors, path)
         speeds = compare("planted, second order", *large, (2,), options.millions, options.authors, path)
         if options.grape:
             environment = os.environ | {"RAYON_NUM_THREADS": "2"}

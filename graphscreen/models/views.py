@@ -64,8 +64,8 @@ class Ties:
         """How one record stands to another, in words."""
         shared, cociting = (side[row].multiply(side[other]).nnz for side in (self.references, self.citers))
         found = {
-            "cites it": self.references[row, self.nodes[other]],
-            "is cited by it": self.citers[row, self.nodes[other]],
+            "cited here": self.references[row, self.nodes[other]],
+            "cites this record": self.citers[row, self.nodes[other]],
             f"co-cited by {cociting}": cociting,
             f"{shared} shared reference{'s' * (shared > 1)}": shared,
         }

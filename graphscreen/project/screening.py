@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from graphscreen.errors import GraphscreenError, require_choice
+from graphscreen.errors import GraphscreenError, InputError, require_choice
 from graphscreen.models.contract import Labels, tie_breakers
 from graphscreen.models.multiview import Multiview
 from graphscreen.progress import Progress
@@ -83,6 +83,8 @@ class Screening:
     def _build(self, project: Modelling, wait: bool) -> _Built:
         revision, model = project.review.revision, Multiview()
         material = project.material(model.uses, wait)
+        if not material.numbers:
+            raise InputError("The review has no records yet. Add some with: graphscreen import FILE")
         return _Built(
             material, model.prepare(material.corpus, project.progress), revision, tie_breakers(material.corpus.records)
         )

@@ -60,7 +60,7 @@ def diagram(flow: Flow) -> str:
     branches = [_rows(flow.databases)] + [_rows(flow.citations)] * bool(flow.citations.identified)
     boxes, arrows, tops, y = [], [], [], TOP
     for step in range(4):
-        height = LINE * max(len(lines) for rows in branches for lines in rows[step]) + 20
+        height = max(LINE * max(len(lines) for rows in branches for lines in rows[step]) + 20, 96 * (step == 0))
         for column, rows in enumerate(branches):
             x = LEFT + 2 * column * (WIDTH + GAP)
             boxes += [Box(x, y, height, rows[step][0]), Box(x + WIDTH + GAP, y, height, rows[step][1])]

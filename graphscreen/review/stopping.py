@@ -85,6 +85,10 @@ def test(book: Ledger, last_import: int, recall: float, confidence: float) -> St
         message = "There are no records yet."
     elif not remaining:
         message = "Every record has been read."
+    elif p is None and order:
+        message = (
+            "Keep screening: the test starts again, because records were added or an include was found another way."
+        )
     elif p is None:
         message = "No test yet: it needs records screened in the model's order. Imported labels have no known order."
     elif can_stop:

@@ -1,5 +1,6 @@
 """The JSON routes. Each parses a request, calls `Project` and returns the result."""
 
+import gc
 import io
 import tempfile
 import threading
@@ -115,7 +116,10 @@ def screening(project: Project) -> Blueprint:
     def session() -> Screening:
         with lock:
             if not sessions:
-                sessions.append(project.screening())
+                opened = project.screening()
+                opened.next(_who())
+                sessions.append(opened)
+                gc.freeze()  # or the collector would walk the whole review between two key presses
             return sessions[0]
 
     @routes.get("/next")

@@ -1,5 +1,6 @@
 """A file's text, the limits on it, and what readers make of it."""
 
+import logging
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -66,7 +67,11 @@ def decode(data: bytes) -> str:
     """Text with line ends made `\\n`."""
     from bs4 import UnicodeDammit
 
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
+    if decoded.contains_replacement_characters:
+        raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8")
     if "\0" in text:
         raise InputError("it is not text, or is UTF-16 without a byte order mark. Save it as UTF-8 text, RIS or CSV")
     if not text.strip():

@@ -54,7 +54,7 @@ function adder(paper) {
   return button;
 }
 
-const centred = (paper) => el("a", { href: link("map", { id: paper.id }) }, paper.title ?? paper.id);
+const centred = (paper) => el("a", { href: link("map", { id: paper.id }) }, paper.title ?? `${paper.id} (the crawl fetches its title)`);
 
 export async function map(root, state, query, signal) {
   const canvas = el("div.canvas", { role: "img", ariaLabel: "Citation map" }), caption = el("span.quiet.grow", "Drawing…");

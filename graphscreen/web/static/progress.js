@@ -10,7 +10,7 @@ const DOWNLOADS = {
   "decisions.csv": "Log of decisions",
   "project.zip": "Backup of the project",
 };
-const picture = (svg) => el("div.picture", new DOMParser().parseFromString(svg, "image/svg+xml").documentElement);
+const picture = (svg, kind = "") => el(`div.picture${kind}`, new DOMParser().parseFromString(svg, "image/svg+xml").documentElement);
 
 export async function progress(root, { status }) {
   const { test, curve, diagram, methods } = await get("progress");
@@ -19,7 +19,7 @@ export async function progress(root, { status }) {
       card("Title and abstract", tiles({ Records: status.records, Included: status.included, Excluded: status.excluded, Undecided: status.undecided }),
         el(test.can_stop ? "p.notice.good" : "p.notice", test.message), picture(curve),
         el("small", "When the curve has been flat for long enough, few relevant records can be left. The test says how long is enough.")),
-      card("PRISMA 2020 flow diagram", picture(diagram))),
+      card("PRISMA 2020 flow diagram", picture(diagram, ".wide"))),
     el("aside",
       card("Downloads", el("div.downloads", Object.entries(DOWNLOADS).map(([name, label]) => el("a.button", { href: `/api/download/${name}` }, label)))),
       card("For your methods section", el("p", methods)))));

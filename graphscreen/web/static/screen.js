@@ -19,7 +19,7 @@ function why(rows, views) {
     chips("For", "include", words.filter((row) => row.contribution > 0)),
     chips("Against", "exclude", words.filter((row) => row.contribution < 0)),
     papers.length > 0 && el("ul.ties", papers.map((row) =>
-      el("li", row.id ? el("a", { href: link("screen", { id: row.id }) }, row.what) : row.what, el("small", `Included; this record: ${row.tie}`)))),
+      el("li", row.id ? el("a", { href: link("screen", { id: row.id }) }, row.what) : row.what, el("small", `An include: ${row.tie}`)))),
     !words.length && !papers.length && el("p.quiet", "No decisions bear on it yet. The order comes from your topic and from other reviews."),
     views && el("small", `Ranked by: ${Object.keys(views).filter((view) => views[view]).join(", ")}.`),
   ];

@@ -9,7 +9,7 @@ function importing(refresh) {
     el("small", "RIS, PubMed, EndNote, Web of Science, BibTeX, CSV or Excel"), files);
   const form = el("form",
     el("div.pair",
-      field("Database", el("input", { name: "database", placeholder: "Recognised from the file if left empty" })),
+      field("Database", el("input", { name: "database", placeholder: "Optional, such as Embase" })),
       field("Date of the search", el("input", { name: "date", type: "date" }))),
     drop,
     el("details", el("summary", "More options"),
