@@ -1,6 +1,7 @@
 """The one form of each kind of paper id. Each function gives "" for text that holds no such id."""
 
 import re
+import unicodedata
 from urllib.parse import unquote
 
 _DOI = re.compile(r"(?<![\d.])10\.\d+(?:\.\d+)*/\S+")
@@ -8,7 +9,8 @@ _PMID = re.compile(
     r"(?:pmid\W*|pubmed\W*|medline:|\S*(?:pubmed\.ncbi\.nlm\.nih\.gov|/pubmed)/)?0*([1-9]\d{0,8})(?:[.,]0+|/)?",
     re.I | re.A,
 )
-_GROUPED = re.compile(r"\d{1,3}([,. '\xa0\u202f])\d{3}(\1\d{3})+|\d{1,3}[, '\xa0\u202f]\d{3}")
+_GROUPED = re.compile(r"\d{1,3}([,. '])\d{3}(\1\d{3})+|\d{1,3}(?:[, ']|\.(?!000))\d{3}")
+_EXPONENT = re.compile(r"(\d)[.,](\d+)E\+?0*(\d)", re.I)
 _PMCID = re.compile(r"(?:pmcid:\s*|\S*/)?pmc(\d+)(?:\.\d)?/?", re.I | re.A)
 _OPENALEX = re.compile(r"(?:openalex:|\S*openalex\.org/(?:works/)?)?w(\d+)", re.I | re.A)
 _S2 = re.compile(r"(?:corpusid|s2):(\d+)", re.I | re.A)
@@ -24,8 +26,10 @@ def doi(text: str) -> str:
 
 
 def pmid(text: str) -> str:
-    """Also undoes what a spreadsheet does to a number: `123.0` and `12,345,678`."""
-    text = text.strip()
+    """Also undoes what a spreadsheet does to a number: `123.0`, `12,345,678` and `1.2345678E+07`."""
+    text = unicodedata.normalize("NFKC", text).strip()
+    if (exact := _EXPONENT.fullmatch(text)) and len(exact[2]) == int(exact[3]):  # with fewer digits it was rounded
+        text = exact[1] + exact[2]
     found = _PMID.fullmatch(re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text)
     return found[1] if found else ""
 

@@ -110,6 +110,7 @@ def test_a_year_in_words_is_kept_as_text_and_unknown_as_a_number(reading):
     "text",
     [
         RIS,
+        RIS.replace("  - ", "\xa0 – "),
         f"Record #1 of 1\nProvider: X\n\n1.\n{RIS}\nLink to the Ovid Full Text: https://example.org\n",
         RIS.replace("\n", "\r\n").replace("  - ", " - "),
         "%0 Journal Article\n%T A long\ntitle\n%A Åberg, A.\n%A Li, B.\n%X Text\n%D 2020\n%R 10.1000/x\n",
@@ -247,3 +248,11 @@ def test_a_few_bad_ids_among_many_links_are_counted(tmp_path):
 def test_a_graph_name_is_its_own_name(text):
     for written in (text, f"10.1000/{text}"):
         assert ids.key(name := ids.key(written)) == name or name.startswith("lens")
+
+
+def test_pmids_as_spreadsheets_spell_them(reading):
+    result = reading(
+        "title;pmid\n"
+        + "".join(f"A;{text}\n" for text in ("23.456", "23,456", "23 456", "2,3456E+04", "23456,0", "see notes"))
+    )
+    assert [entry.record.pmid for entry in result.entries] == ["23456"] * 5 + [""] and "row 7" in result.warnings[0]

@@ -105,7 +105,7 @@ def interpret(place: str, fields: Fields, dialect: Dialect) -> Entry:
 
 
 def _interpret(place: str, fields: Fields, found: _Lookup) -> Entry:
-    if _ROUNDED.fullmatch(found.one("pmid")):
+    if _ROUNDED.fullmatch(found.one("pmid")) and not found.id("pmid"):
         raise InputError(f"a spreadsheet has rounded the PMID to {found.one('pmid')}. Format the column as text")
     pages, last = found.number("pages"), found.number("last_page")
     types = found.several("types")
@@ -141,5 +141,9 @@ def _interpret(place: str, fields: Fields, found: _Lookup) -> Entry:
         labels.votes(found.label("abstract_label"), found.label("final_label"), "\n".join(notes), own),
         list(dict.fromkeys(filter(None, map(reference_name, found.several("references"))))),
         list(filter(None, names)),
+        next(
+            (text for kind in ("pmid", "doi") if not getattr(record, kind) and (text := found.one(kind).strip("0.-"))),
+            "",
+        ),
         own("graphscreen_id"),
     )

@@ -18,7 +18,7 @@ _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SIGNS = {
     "pubmed-xml": r"\A\s*<(?s:.{0,2000}?)<Pubmed(?:Book)?Article",
     "endnote-xml": r"\A\s*<(?s:.{0,2000}?)<records\b",
-    "ris": r"^ {0,2}(?:TY|ty)[ \t]{1,3}- ",
+    "ris": r"^ {0,2}(?:TY|ty)[ \t\xa0]{1,3}[-–—]\s",
     "medline": r"^PMID- ",
     "web-of-science": r"^PT [A-Z]\s*\n[A-Z][A-Z0-9] ",
     "endnote": r"^%0 \S",
@@ -54,6 +54,9 @@ def read(path: PathLike, columns: Mapping[str, str] | None = None, keep_empty: b
     except InputError as error:
         raise InputError(f"{path}: {str(error).rstrip('.')}.") from error
     reading = reader.reading
+    if unread := [entry for entry in reading.entries if entry.unread_id]:
+        first = f"{unread[0].place}: {unread[0].unread_id[:40]!r}"
+        reading.warnings.append(f"{len(unread)} PMIDs or DOIs are not valid, and are kept only as text; first {first}")
     reading.database = dialects.DATABASE_OF_FORMAT.get(reading.format) or database(reading.entries[0].original)
     return reading
 

@@ -26,6 +26,7 @@ class Entry:
     votes: list[Vote] = field(default_factory=list)
     references: list[str] = field(default_factory=list)  # graph names of the papers that it cites
     names: list[str] = field(default_factory=list)  # graph names of its own, besides its ids
+    unread_id: str = ""  # what stood in a PMID or DOI field that held no such id
     exported_as: str = ""  # its record id, if the file is an export of ours
 
 
@@ -70,7 +71,7 @@ def decode(data: bytes) -> str:
     logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     text = decoded.unicode_markup or ""
-    if decoded.contains_replacement_characters:
+    if text and decoded.contains_replacement_characters:
         raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8")
     if "\0" in text:
         raise InputError("it is not text, or is UTF-16 without a byte order mark. Save it as UTF-8 text, RIS or CSV")

@@ -123,7 +123,7 @@ def named(rows: list[list[str]], before: int, warnings: list[str]) -> Iterator[t
                 f"row {number} has {len(row)} cells but the header has {len(rows[0])}. "
                 "A separator within a cell needs quotation marks around the cell"
             )
-        if 1 < len(row) < width:
+        if len(row) < width:
             short.append(str(number))
         cells = [found[1] or found[2] or "" if (found := _AS_TEXT.fullmatch(cell)) else cell for cell in row]
         yield f"row {number}", {name: [cells[at] if at < len(cells) else ""] for at, name in enumerate(header)}

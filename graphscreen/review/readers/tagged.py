@@ -21,7 +21,9 @@ class Syntax:
     ends: bool = True  # whether each record ends with ER
 
 
-RIS = Syntax(r" {0,2}([A-Z][A-Z0-9]|ty|er)[ \t]{1,3}-(?:\s+|$)(.*)", "TY", ("AU", "A1", "KW", "UR", "L1", "L2", "CR"))
+RIS = Syntax(
+    r" {0,2}([A-Z][A-Z0-9]|ty|er)[ \t\xa0]{1,3}[-–—](?:\s+|$)(.*)", "TY", ("AU", "A1", "KW", "UR", "L1", "L2", "CR")
+)
 WEB_OF_SCIENCE = Syntax(r"([A-Z][A-Z0-9])(?: |$)(.*)", "PT", ("AU", "AF", "CR", "C1", "CA", "BE"))
 ENDNOTE = Syntax(r"(%[!-`{-~])(?: |$)(.*)", "%0", ("%A", "%K", "%U"), ends=False)
 
