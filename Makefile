@@ -1,7 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Without compiled modules every command starts several times more slowly.
-export UV_COMPILE_BYTECODE := 1
+# Without cached bytecode every command starts several times more slowly.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test lint
