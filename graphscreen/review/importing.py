@@ -115,15 +115,13 @@ def _new_labels(book: Ledger, number: int, entry: Entry, known: bool, result: Im
     kept, new = book.kept[number], []
     for vote in entry.votes:
         history = [one for one in book.history.get(kept, ()) if one.stage == vote.stage]
-        before, source = book.state(kept, vote.stage), IMPORT
-        if known and entry.exported_as:
-            if vote.verdict == before or (not vote.edited and any(one.verdict == vote.verdict for one in history)):
-                continue  # as exported; decisions made since then stand
-            source = EDITED_EXPORT
-        else:
-            own = [one for one in history if (one.record, one.source, one.reviewer) == (number, IMPORT, vote.reviewer)]
-            if own and own[-1].verdict == vote.verdict:
-                continue
+        before, exported = book.state(kept, vote.stage), known and entry.exported_as
+        source = EDITED_EXPORT if exported and vote.edited else IMPORT
+        if exported and not vote.edited and any(one.verdict == vote.verdict for one in history):
+            continue  # as it was exported; decisions made since then stand
+        own = [one for one in history if (one.record, one.source, one.reviewer) == (number, source, vote.reviewer)]
+        if (own and own[-1].verdict == vote.verdict) or (exported and vote.verdict == before):
+            continue
         if before and before != vote.verdict:
             change = {"id": record_id(kept), "title": entry.record.title, "stage": vote.stage}
             result.changed.append(change | {"from": before, "to": vote.verdict})

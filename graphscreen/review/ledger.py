@@ -40,7 +40,8 @@ class Decision(NamedTuple):
     def replaces(self, earlier: "Decision") -> bool:
         about_it = earlier.record == self.record or str(earlier.record) in self.covers.split()
         same_voice = earlier.reviewer == self.reviewer and not earlier.is_ruling
-        return about_it and (self.is_ruling or same_voice or (earlier.is_label and self.source != IMPORT))
+        from_a_file = earlier.is_label or earlier.source == EDITED_EXPORT
+        return about_it and (self.is_ruling or same_voice or (from_a_file and self.source != IMPORT))
 
 
 def append(db: Database, review: int, decisions: Iterable[Decision]) -> None:

@@ -72,6 +72,21 @@ def test_a_label_edited_in_an_export_is_a_decision(screened):
         for name, stage in (("r5", "abstract"), ("r7", "abstract"), ("r1", "fulltext"))
     ]
     assert states == ["include", "exclude", "exclude"]
+    screened.decide("r7", "include")
+    assert (
+        screened.import_files("edited.csv").labels == 0
+        and screened.show("r7")["stages"]["abstract"]["state"] == "include"
+    )
+
+
+def test_the_export_of_another_copy_overrides_nobody(screened):
+    screened.pack("review.zip")
+    copy = Project("copy")
+    copy.unpack("review.zip")
+    copy.decide("r8", "exclude")
+    screened.decide("r8", "include")
+    copy.export("theirs.csv", ranks=False)
+    assert screened.import_files("theirs.csv").conflicts == 1
 
 
 @pytest.mark.parametrize(
