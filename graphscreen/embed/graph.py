@@ -52,4 +52,8 @@ def embed(
     tables = model.weights()
     del model
     weights = {name: torch.from_numpy(tables.pop(name)).half().numpy() for name in list(tables)}
+    if earlier and only is not None:  # other papers were pushed about as negatives, with no links to pull them back
+        for name, table in weights.items():
+            known = earlier.weights[name][:size]
+            np.copyto(table[: len(known)], known, where=~ends[: len(known), None])
     return Embedding(earlier.space if earlier else uuid.uuid4().hex, weights, full)

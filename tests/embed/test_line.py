@@ -95,4 +95,4 @@ def test_a_small_crawl_costs_a_fraction_and_keeps_the_space(project, example):
     )
     second = project.embed()
     assert second["space"] == first["space"] and 0 < second["samples"] < first["samples"] / 10
-    assert (before * vectors()).sum(axis=1).mean() / 2 > 0.95
+    assert np.flatnonzero((before != vectors()).any(axis=1)).tolist() == [0]
