@@ -12,7 +12,7 @@ def pack(pairs: np.ndarray) -> np.ndarray:
 
 def unpack(packed: np.ndarray) -> np.ndarray:
     """`[2, links]` of int32: citing, cited."""
-    return np.ascontiguousarray(packed.astype("<i8", copy=False).view("<i4").reshape(-1, 2).T[::-1])
+    return packed.astype("<i8", copy=False).view("<i4").reshape(-1, 2).T[::-1].copy()
 
 
 def distinct(packed: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from graphscreen.embed.device import default_device, fast_dtype
+from graphscreen.embed.device import default_device, fast_dtype, seeded
 from graphscreen.embed.words import stem_counts
 from graphscreen.errors import require_choice
 from graphscreen.files import fingerprint
@@ -78,8 +78,7 @@ class DaeFF(Ranker):
         self._autoencoders = []
         for width in ARCHITECTURES[self.architecture]:
             path = corpus.cache and corpus.cache / f"dae-{fingerprint(content, width, epochs, self.seed)}.safetensors"
-            with torch.random.fork_rng():
-                torch.manual_seed(self.seed + width)
+            with seeded(self.seed + width):
                 self._autoencoders.append(reconstructor(self._counts, width, epochs, self._device, path, progress))
         self.views_ = {"text": int((self._counts.getnnz(axis=1) > 0).sum())}
         return self
@@ -107,8 +106,7 @@ class DaeFF(Ranker):
     def score(self, labels: Labels) -> np.ndarray:
         rows, classes = self.labelled_rows(labels)
         inputs = self._inputs(torch.from_numpy(rows))
-        with torch.random.fork_rng():
-            torch.manual_seed(self.seed)
+        with seeded(self.seed):
             projections = self._train(inputs, torch.from_numpy(classes).to(self._device)).projections()
 
         def project(parts: list[Tensor], matrices: list[Tensor]) -> Tensor:

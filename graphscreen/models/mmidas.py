@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from graphscreen.embed.device import default_device
+from graphscreen.embed.device import default_device, seeded
 from graphscreen.embed.words import WordVectors
 from graphscreen.errors import InputError, ModelError, require_choice
 from graphscreen.files import PathLike, atomic
@@ -28,6 +28,7 @@ FILE_FORMAT = "graphscreen mmidas 1"
 _PRETRAINING, _FINE_TUNING, _ALONE = (1200, 1e-3, 2.0), (100, 1e-3, 3.0), (100, 3e-3, 3.0)
 _AUTOENCODER_STEPS = 300
 _VIEW_DROPOUT = 0.3
+_THREADS = 1  # the steps are so small that threads mostly wait for each other, and on a busy machine for very long
 
 
 @dataclass
@@ -174,8 +175,7 @@ class MMiDaS(Ranker):
         if not {0, 1} <= set(targets[:, 1].tolist()):
             raise ModelError("Pre-training needs reviews with included and excluded records.")
         origin = torch.cat([torch.full((len(corpus),), at) for at, corpus in enumerate(corpora)]).to(self._device)
-        with torch.random.fork_rng():
-            torch.manual_seed(self.seed)
+        with seeded(self.seed, _THREADS):
             unlabelled = [] if any(corpus is self._corpus for corpus in corpora) else [self._corpus]
             self._network, inputs, present = self._train_autoencoder(corpora + unlabelled)
             self._train_heads(self._network, inputs, present, targets, origin, _PRETRAINING)
@@ -188,8 +188,7 @@ class MMiDaS(Ranker):
         fine_tune = {0, 1} <= set(labels.latest.tolist())
         if not self.trained_on_:
             self.labelled_rows(labels)
-        with torch.random.fork_rng():
-            torch.manual_seed(self.seed)
+        with seeded(self.seed, _THREADS):
             self._network = network = self._network or self._train_autoencoder([self._corpus])[0]
             if self._inputs is None:
                 raw, present, _ = self._read(self._corpus)

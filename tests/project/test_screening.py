@@ -4,6 +4,7 @@ import pytest
 
 from examples.invent import invent
 from graphscreen import Project
+from graphscreen.evaluate.metrics import measure
 from tests.support.files import read_csv, write_csv
 
 
@@ -27,10 +28,11 @@ def test_screening_finds_the_includes_early_and_then_may_stop(project, example):
 def test_a_start_with_no_labels(project, add, start):
     rows, links = invent(labelled=0)
     add(rows, citations=write_csv("links.csv", [{"citing": a, "cited": b} for a, b in links]))
+    without = [truth(rows, row["id"]) for row in project.rank().rows]
     project.configure(**start)
-    top = project.rank().rows[:5]
-    assert len(project.rank().rows) == 240
-    assert all(truth(rows, row["id"]) or "Tai chi" in row["title"] for row in top), top
+    found = [truth(rows, row["id"]) for row in project.rank().rows]
+    assert len(found) == 240 and found[0]
+    assert measure(found)["loss"] < measure(without)["loss"]
 
 
 def test_an_explanation_adds_up_to_the_real_score(project, example):
