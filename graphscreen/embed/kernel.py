@@ -10,7 +10,7 @@ cost accuracy. Threads share the weights without locks, as the authors' do.
 import numba
 import numpy as np
 
-from graphscreen.embed.rows import add_scaled, dot, load, prefetch, store
+from graphscreen.embed.rows import add_scaled, dot, load, load_piece, pieces, prefetch, store_piece
 
 WINDOW = 128
 RUN = 8
@@ -47,34 +47,38 @@ def update(vertex: np.ndarray, context: np.ndarray, edges: np.ndarray, negatives
     last = len(edges) - 1
     windows, pool = negatives.shape
     count = pool // RUN
-    steps = np.empty(pool, np.float32)
+    others = np.empty(pool + RUN, np.uint32)  # of one source: each edge's target, and then its negatives
+    steps = np.empty(pool + RUN, np.float32)
     for window in range(windows):
         following = min(window + 1, windows - 1)
         edge = window * WINDOW
         while edge < (window + 1) * WINDOW:
-            source, first = edges[edge, 0], edge
-            before = load(vertex, source)
-            after = before
-            while edge < (first // RUN + 1) * RUN and edges[edge, 0] == source:
+            source, end, size = np.uint32(edges[edge, 0]), (edge // RUN + 1) * RUN, 0
+            row = load(vertex, source)
+            while edge < end and edges[edge, 0] == source:
                 ahead = min(edge + _AHEAD, last)
                 prefetch(context, edges[ahead, 1])
                 if edges[ahead, 0] != edges[ahead - 1, 0]:
                     prefetch(vertex, edges[ahead, 0])
                 if edge % WINDOW < pool:
                     prefetch(context, negatives[following, edge % WINDOW])
-                for k in range(edge % RUN * count, (edge % RUN + 1) * count):
-                    steps[np.uint32(k)] = dot(before, load(context, negatives[window, np.uint32(k)]))
-                other = load(context, edges[edge, 1])
-                step = rate - rate * _sigmoid(dot(before, other))
-                after = add_scaled(after, step, other)
-                store(context, edges[edge, 1], add_scaled(other, step, before))
+                for k in range(1 + count):
+                    at = np.uint32(size + k)
+                    others[at] = negatives[window, np.uint32(edge % RUN * count + k - 1)] if k else edges[edge, 1]
+                    steps[at] = dot(row, load(context, others[at]))
+                size += 1 + count
                 edge += 1
-            for k in range(first % RUN * count, (first % RUN + edge - first) * count):
-                negative, step = negatives[window, np.uint32(k)], -rate * _sigmoid(steps[np.uint32(k)])
-                other = load(context, negative)
-                after = add_scaled(after, step, other)
-                store(context, negative, add_scaled(other, step, before))
-            store(vertex, source, after)
+            for k in range(size):
+                steps[k] = -rate * _sigmoid(steps[k])
+            for k in range(0, size, 1 + count):
+                steps[np.uint32(k)] += rate
+            for piece in range(pieces(vertex)):
+                before = after = load_piece(vertex, source, piece)
+                for k in range(size):
+                    other = load_piece(context, others[k], piece)
+                    after = add_scaled(after, steps[k], other)
+                    store_piece(context, others[k], piece, add_scaled(other, steps[k], before))
+                store_piece(vertex, source, piece, after)
 
 
 @numba.njit(cache=True, nogil=True)

@@ -1,7 +1,8 @@
 """Whole-row vector operations for Numba.
 
 A weight matrix is passed as an array of one-field records, so that the row length is part of its type. Each row
-then loads as one LLVM vector, which the compiler splits to fit whatever registers the processor has.
+then loads as one LLVM vector, which the compiler splits to fit whatever registers the processor has. A loop
+that holds two rows works through them in pieces, so that they stay in those registers.
 """
 
 from typing import Any
@@ -9,11 +10,12 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
+from numba.core import cgutils, codegen
 from numba.extending import models, register_model
 
 intrinsic: Any = extending.intrinsic  # its stubs do not know that callers leave out the first argument
 CACHE_LINE = 64
+_PIECE = 128 if "+avx512f" in codegen.get_host_cpu_features() else 32  # floats; two pieces must fit the registers
 _FAST = ("reassoc", "contract", "nsz")
 _INT = ir.IntType(32)
 
@@ -54,12 +56,34 @@ def load(_: Any, rows: Any, index: Any) -> Any:
     return _row_of(rows)(rows, index), build
 
 
-@intrinsic
-def store(_: Any, rows: Any, index: Any, row: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, signature, args, args[2].type), align=4)
+def _piece_of(rows: Any) -> Row:
+    length = _row_of(rows).length
+    return Row(length if length % _PIECE else _PIECE)
 
-    return types.void(rows, index, row), build
+
+@intrinsic
+def pieces(_: Any, rows: Any) -> Any:
+    """How many pieces a row has."""
+    count = _row_of(rows).length // _piece_of(rows).length
+    return types.intp(rows), lambda context, *_: context.get_constant(types.intp, count)
+
+
+@intrinsic
+def load_piece(_: Any, rows: Any, index: Any, piece: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = context.get_value_type(signature.return_type)
+        return builder.load(builder.gep(_address(context, builder, signature, args, vector), [args[2]]), align=4)
+
+    return _piece_of(rows)(rows, index, piece), build
+
+
+@intrinsic
+def store_piece(_: Any, rows: Any, index: Any, piece: Any, values: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        start = _address(context, builder, signature, args, args[3].type)
+        builder.store(args[3], builder.gep(start, [args[2]]), align=4)
+
+    return types.void(rows, index, piece, values), build
 
 
 @intrinsic

@@ -16,7 +16,9 @@ from tests.support.files import cli, write_csv
 PAIRS, COMMUNITY = planted(1000, 15_000, inside=0.9)
 
 
-@pytest.mark.parametrize(("order", "width"), [("first", 128), ("second", 128), ("second", 7), ("first", 50)])
+@pytest.mark.parametrize(
+    ("order", "width"), [("first", 128), ("second", 128), ("second", 7), ("first", 50), ("second", 256)]
+)
 def test_the_kernels_update_is_the_gradient(order, width):
     torch.manual_seed(0)
     model, rate = LINE(torch.from_numpy(PAIRS), width, order), 1e-3
