@@ -1,7 +1,9 @@
 """LINE (Tang et al. 2015) as a module in the style of `torch_geometric.nn.Node2Vec`."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from itertools import cycle
+from math import gcd
 from typing import Self
 
 import numpy as np
@@ -44,7 +46,7 @@ class LINE(nn.Module):
         order: `"first"`, `"second"` or `"both"`.
         num_negative_samples: Negatives per edge, drawn by degree to the power of 0.75.
         num_nodes: The number of nodes, if the last ones have no links.
-        seed: Fixes the start and the samples. With one thread it fixes the result.
+        seed: Fixes the start and the samples. With at most one thread per order it fixes the result.
     """
 
     def __init__(
@@ -156,20 +158,19 @@ class LINE(nn.Module):
         self.engine_ = engine or ("numba" if on_cpu else "torch")
         require_choice("engine", self.engine_, ["numba", "torch"] if on_cpu else ["torch"])
         if self.engine_ == "numba":
-            for order in self.orders:
-                self._fit_numba(order, edges, samples, threads, progress)
+            self._fit_numba(edges, samples, threads, progress)
         else:
             self._fit_torch(edges, samples, progress)
         if not all(self._weight(order).detach().sum().isfinite() for order in self.orders):
             raise ModelError("LINE diverged. Call reset_parameters() and fit again.")
         return self
 
-    def _fit_numba(self, order: str, edges: np.ndarray, samples: int, threads: int, progress: Progress) -> None:
-        vertex, context = (as_rows(weight.detach().numpy()) for weight in self._weights(order))
+    def _fit_numba(self, edges: np.ndarray, samples: int, threads: int, progress: Progress) -> None:
         windows = -(-samples // kernel.WINDOW)
         size = min(max(windows // 256, 1), 1 << 12)  # the rate is constant within one such chunk
 
-        def work(first: int) -> int:
+        def work(order: str, first: int) -> None:
+            vertex, context = (as_rows(weight.detach().numpy()) for weight in self._weights(order))
             random = np.random.default_rng([self.seed, order == "first", first])
             count = min(size, windows - first)
             starts = random.integers(len(edges), size=(count, kernel.WINDOW // kernel.RUN))
@@ -178,11 +179,22 @@ class LINE(nn.Module):
             )
             rate = np.float32(RATE * (1 - (first + count / 2) / windows))
             kernel.train(vertex, context, edges, self.noise, starts, draws, rate)
-            return first + count
 
-        with ThreadPoolExecutor(threads) as pool:
-            for done in pool.map(work, range(0, windows, size)):
-                progress.update(f"LINE, {order} order", done, windows)
+        # Cores that write the same rows wait for each other's caches, so each order gets threads of its own.
+        teams = gcd(threads, len(self.orders))
+        pools = [ThreadPoolExecutor(threads // teams) for _ in range(teams)]
+        try:
+            chunks = [
+                pool.submit(work, order, first)
+                for order, pool in zip(self.orders, cycle(pools))
+                for first in range(0, windows, size)
+            ]
+            for done, chunk in enumerate(as_completed(chunks), 1):
+                chunk.result()
+                progress.update("LINE", done, len(chunks))
+        finally:
+            for pool in pools:
+                pool.shutdown(cancel_futures=True)
 
     def _fit_torch(self, edges: np.ndarray, samples: int, progress: Progress) -> None:
         # A batch sums its edges' steps, so it must be small enough for the largest hub to appear in it only a few

@@ -95,7 +95,7 @@ def prefetch(_: Any, rows: Any, index: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [start.type, _INT, _INT, _INT])
         call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for offset in range(0, rows.dtype.size, CACHE_LINE):
-            builder.call(call, [builder.gep(start, [_INT(offset)]), _INT(0), _INT(2), _INT(1)])
+            builder.call(call, [builder.gep(start, [_INT(offset)]), _INT(1), _INT(3), _INT(1)])
 
     return types.void(rows, index), build
 

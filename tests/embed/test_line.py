@@ -54,8 +54,10 @@ def test_it_finds_planted_communities(order, engine):
     assert model.engine_ == engine and accuracy(model().detach().numpy(), COMMUNITY) > 0.9
 
 
-def test_one_thread_and_a_seed_fix_the_vectors():
-    first, again, other = (LINE(torch.from_numpy(PAIRS), seed=seed).fit(50_000, threads=1)() for seed in (1, 1, 2))
+@pytest.mark.parametrize("threads", [1, 2])
+def test_one_thread_per_order_and_a_seed_fix_the_vectors(threads):
+    first, other = (LINE(torch.from_numpy(PAIRS), seed=seed).fit(50_000, threads=1)() for seed in (1, 2))
+    again = LINE(torch.from_numpy(PAIRS), seed=1).fit(50_000, threads=threads)()
     assert torch.equal(first, again) and not torch.equal(first, other)
 
 

@@ -129,4 +129,4 @@ def test_half_of_triptans_is_ranked_on_the_tuned_kernel(project, data):
     included = {row["pmid"] for row in rows[1::2] if row["label_included"] == "1"}
     ranks = [int(row["rank"]) for row in read_csv("out.csv") if row["pmid"] in included]
     assert len(ranking.rows) == 335 and sum(ranks) / len(ranks) < 50 and ranking.views["line"] > 600
-    assert "LINE, second order" in project.progress.tasks
+    assert "LINE" in project.progress.tasks
