@@ -38,9 +38,8 @@ def _plain(value: Any) -> Any:
     return list(map(_plain, value)) if isinstance(value, list) else value
 
 
-def _adjacency(packed: np.ndarray) -> list[list[Any]]:
+def _adjacency(citing: np.ndarray, cited: np.ndarray) -> list[list[Any]]:
     """[citing, [cited, ...]] rows, so that each citing paper is looked up once."""
-    citing, cited = edges.unpack(packed)
     starts = np.flatnonzero(np.diff(citing, prepend=-1)).tolist()
     targets = cited.tolist()
     return [[int(citing[start]), targets[start:end]] for start, end in zip(starts, [*starts[1:], len(targets)])]
@@ -133,9 +132,6 @@ class Neo4jStore(Store):
             if stamp.get("graph") == journal.version and stamp.get("size") == self._size():
                 return
             self._write("CREATE CONSTRAINT OWN_id IF NOT EXISTS FOR (p:OWN) REQUIRE p.id IS UNIQUE")
-            for name in ("doi", "pmid"):
-                self._write(f"CREATE INDEX OWN_{name} IF NOT EXISTS FOR (p:OWN) ON (p.{name})")
-            self._write("CALL db.awaitIndexes()")
             self._set_stamp(graph=None, reviews=None)
             with journal.db.reading():
                 version, revision, identity = journal.version, journal.get("revision", 0), journal.get("identity")
@@ -143,20 +139,33 @@ class Neo4jStore(Store):
                 present = journal.present(packed)
             same = stamp.get("identity") == identity and stamp.get("revision", 0) <= revision
             self._load_papers(journal, present, stamp.get("revision", 0) if same else 0, progress)
-            held = self.links()
-            match = "UNWIND $rows AS row MATCH (a:OWN {id: row[0]}) UNWIND row[1] AS cited MATCH (b:OWN {id: cited})"
-            for links, change in (
-                (edges.without(held, packed), "MATCH (a)-[r:CITES]->(b) DELETE r"),
-                (edges.without(packed, held), "CREATE (a)-[:CITES]->(b)"),
-            ):
-                for first in range(0, len(links), _BATCH):
-                    self._write(f"{match} {change}", rows=_adjacency(links[first : first + _BATCH]))
-                    progress.update("Writing links to Neo4j", min(first + _BATCH, len(links)), len(links))
+            for name in ("doi", "pmid"):  # the server fills these while the links are written
+                self._write(f"CREATE INDEX OWN_{name} IF NOT EXISTS FOR (p:OWN) ON (p.{name})")
+            self._load_links(packed, len(present), progress)
             self._set_stamp(graph=version, revision=revision, identity=identity, size=self._size())
 
+    def _papers(self) -> np.ndarray:
+        """Two rows: the ids of the papers on the server, and its own numbers for them."""
+        query = f"MATCH (p:{self.label}) WHERE p.id IS NOT NULL RETURN p.id / 10000, collect(p.id), collect(id(p))"
+        return np.hstack([np.empty((2, 0), np.int64), *(row[1:] for row in self._stream(query, {}))])
+
+    def _load_links(self, packed: np.ndarray, size: int, progress: Progress) -> None:
+        """Their ends are found by the server's own numbers, which spares a search of the index per link."""
+        held, (ids, numbers), on_server = self.links(), self._papers(), np.full(size + 1, -1)
+        on_server[ids] = numbers
+        match = """UNWIND $rows AS row MATCH (a) WHERE id(a) = row[0]
+            UNWIND row[1] AS cited MATCH (b) WHERE id(b) = cited"""
+        for links, change in (
+            (edges.without(held, packed), "MATCH (a)-[r:CITES]->(b) DELETE r"),
+            (edges.without(packed, held), "CREATE (a)-[:CITES]->(b)"),
+        ):
+            for first in range(0, len(links), _BATCH):
+                ends = on_server.take(edges.unpack(links[first : first + _BATCH]), mode="clip")
+                self._write(f"{match} {change}", rows=_adjacency(*ends))
+                progress.update("Writing links to Neo4j", min(first + _BATCH, len(links)), len(links))
+
     def _load_papers(self, journal: Journal, present: np.ndarray, since: int, progress: Progress) -> None:
-        query = f"MATCH (p:{self.label}) WHERE p.id IS NOT NULL RETURN p.id / 10000, collect(p.id)"
-        held = np.array([node for row in self._stream(query, {}) for node in row[1]], np.int64)
+        held = self._papers()[0]
         stays = np.isin(held, np.flatnonzero(present))
         for first in range(0, len(gone := held[~stays]), 5000):
             self._write(
