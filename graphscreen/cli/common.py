@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, is_dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import typer
 from typer import Option
@@ -15,9 +15,6 @@ from typer import Option
 from graphscreen import __version__
 from graphscreen.errors import GraphscreenError, InputError, require_choice
 from graphscreen.progress import Progress
-
-if TYPE_CHECKING:
-    pass
 
 Command = TypeVar("Command", bound=Callable[..., None])
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
