@@ -116,7 +116,7 @@ class Encoder:
             own = idle.get()
             try:
                 return own.encode(
-                    chunk, batch_size=8 if on_cpu else _CHUNK, normalize_embeddings=True, show_progress_bar=False
+                    chunk, batch_size=4 if on_cpu else _CHUNK, normalize_embeddings=True, show_progress_bar=False
                 )
             finally:
                 idle.put(own)
